@@ -55,6 +55,8 @@ struct Material {
     splat: array<f32, 8>,
     /// Added to the surface's normal, for bumps finer than the grid.
     bump: vec3f,
+    /// Metres by which the surface moves along its normal near the eye. It tilts the normal too, at any distance.
+    displacement: f32,
 }
 
 /// The water's surface at one pixel.
@@ -99,6 +101,79 @@ struct Copy {
     snow: f32,
 }
 
+/// Where `solid` is asked for a distance.
+struct Point3 {
+    /// x, height and z in metres, plus pan and drift.
+    pos: vec3f,
+    /// The same place, measured from the middle of the solid's box, and turned with that.
+    local: vec3f,
+    /// The box's width, height and depth.
+    size: vec3f,
+    /// Metres to the land and the earlier solids; below 0 in rock.
+    land: f32,
+    /// 0 to 1 across the terrain.
+    uv: vec2f,
+    /// The side of a cell of the mesh. Detail that is finer does not show.
+    cell: f32,
+    /// 0 in a scene without a sea.
+    sea_level: f32,
+    /// This solid's seed. The library's noise follows it unasked.
+    seed: u32,
+}
+
+/// A model's surface, which `model` returns. Start from `m.finish`.
+struct Finish {
+    /// Linear.
+    albedo: vec3f,
+    roughness: f32,
+    metallic: f32,
+    normal: vec3f,
+    emission: vec3f,
+    /// The share of the sky's light that reaches it.
+    occlusion: f32,
+}
+
+/// A model at one pixel.
+struct ModelPoint {
+    /// x, height and z in metres, plus pan and drift.
+    pos: vec3f,
+    /// The same place in the model, which is 1 high and has its foot at 0.
+    local: vec3f,
+    uv: vec2f,
+    time: f32,
+    footprint: f32,
+    /// The surface as the model's own material has it.
+    finish: Finish,
+}
+
+/// Where `sky` is asked for light. It returns a linear colour.
+struct SkyRay {
+    /// A unit vector: east, up and south.
+    direction: vec3f,
+    /// The light that the sky has there without the shader.
+    clear: vec3f,
+    /// A unit vector toward the sun.
+    sun: vec3f,
+    /// The sun's linear colour, times its intensity.
+    sunlight: vec3f,
+    time: f32,
+    /// Radians that this pixel or sample covers.
+    footprint: f32,
+}
+
+/// A pixel of the finished picture, for `image`. That returns a linear colour, which is then tone mapped.
+struct ImagePoint {
+    /// 0 to 1, across and down the picture.
+    uv: vec2f,
+    /// The picture's width and height in pixels.
+    size: vec2f,
+    /// Linear, after exposure and bloom.
+    colour: vec3f,
+    /// Metres along the camera's axis. The sky is over 10,000 times the terrain's size away.
+    depth: f32,
+    time: f32,
+}
+
 /// The type of a `@gradient` parameter. Read it with `gradient_at`.
 struct Gradient {
     stops: vec2u,
@@ -132,7 +207,7 @@ fn probe(value: f32) -> f32 {
 
 /// A matt material of this linear colour.
 fn material(albedo: vec3f) -> Material {
-    return Material(albedo, 0.9, vec3f(0.0), array<f32, 8>(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0), vec3f(0.0));
+    return Material(albedo, 0.9, vec3f(0.0), array<f32, 8>(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0), vec3f(0.0), 0.0);
 }
 
 /// Flat water that absorbs nothing.

@@ -17,9 +17,15 @@ fn light_and_depth(pixel: vec2f) -> vec4f {
     return select(textureLoad(lit, vec2i(pixel), 0), water, water.a > 0.0);
 }
 
+// The inverse of `depth_from_nearness`, for a depth that `with_depth` has packed.
+fn nearness_of(texel: vec4f) -> f32 {
+    return 0.1 / texel.a;
+}
+
 @fragment
 fn draw_clear(in: Pixel) -> @location(0) vec4f {
-    return vec4f(light_and_depth(in.position.xy).rgb, 1.0);
+    let texel = light_and_depth(in.position.xy);
+    return vec4f(texel.rgb, nearness_of(texel));
 }
 
 // The share of light that haze lets through. Haze thins with height, so that peaks stand out of it.
@@ -58,5 +64,5 @@ fn draw(in: Pixel) -> @location(0) vec4f {
     let fog = march_fog(direction, distance, offset, soft_light(vec3f(0.0, 1.0, 0.0)));
     let fog_light = mix(haze * (1.0 - fog.clear), fog.light, clearness(direction, fog.distance_meters));
     let in_front = select(fog_light + fog.clear * cloud_light, cloud_light + clouds.clear * fog_light, clouds.distance_meters < fog.distance_meters);
-    return vec4f(colour * clouds.clear * fog.clear + in_front, 1.0);
+    return vec4f(colour * clouds.clear * fog.clear + in_front, nearness_of(texel));
 }

@@ -24,7 +24,8 @@ struct MeshMaterial {
     follows_slope: f32,
 }
 
-@group(1) @binding(0) var<uniform> material: MeshMaterial;
+// Group 1 is for a model's shader.
+@group(3) @binding(0) var<uniform> material: MeshMaterial;
 @group(2) @binding(0) var image: texture_2d<f32>;
 
 const SNOW = vec3f(0.86, 0.88, 0.92);
@@ -36,6 +37,7 @@ struct Vertex {
     @location(2) colour: vec3f,
     @location(3) uv: vec2f,
     @location(9) alpha: f32,
+    @location(10) second_uv: vec2f,
 }
 
 struct Scattered {
@@ -45,6 +47,8 @@ struct Scattered {
     @location(6) bits: u32,
     @location(7) scale_lean_and_snow: vec4f,
     @location(8) tint_and_leaves: vec4f,
+    // The height of the copy's foot above the land, if it stands on a solid.
+    @location(11) lift_meters: f32,
 }
 
 struct Posed {
@@ -90,7 +94,7 @@ fn share_kept(distance: f32) -> f32 {
 }
 
 fn scattered_stance(copy: Scattered, ground_meters: f32) -> Stance {
-    let foot = vec3f(copy.xz.x, ground_meters, copy.xz.y);
+    let foot = vec3f(copy.xz.x, ground_meters + copy.lift_meters, copy.xz.y);
     // A copy shrinks away as it is thinned out, instead of vanishing.
     let kept = share_kept(distance(foot, frame.eye));
     let growth = saturate((kept - copy.rank) / max(0.2 * kept, 1e-6));

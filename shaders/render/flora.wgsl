@@ -62,7 +62,7 @@ fn stand(vertex: Vertex, stance: Stance, gradient: vec2f) -> Varyings {
 @vertex
 fn place_scattered(vertex: Vertex, copy: Scattered) -> Varyings {
     let ground = ground_under(copy.xz);
-    return stand(vertex, scattered_stance(copy, ground.z), ground.xy);
+    return stand(vertex, scattered_stance(copy, ground.z), ground.xy * f32(copy.lift_meters == 0.0));
 }
 
 @vertex

@@ -79,6 +79,20 @@ struct Frame {
     clearance_meters: f32,
     // How far the eye counts as being above the land, for its levels of detail.
     lod_height_meters: f32,
+    // For a tile of a picture: the overview's pixels for each of the picture's, and where the tile starts.
+    overview_scale: f32,
+    tile_origin_pixels: vec2f,
+    // The ball within which a finer mesh replaces the land's and the solids', and is displaced.
+    displaced_centre: vec3f,
+    displaced_radius_meters: f32,
+    whole_pixels: vec2f,
+    // 0 if the camera focuses on the middle of the picture.
+    focus_meters: f32,
+    // The radius of a blur, for each unit by which the inverse of a depth differs from that of the focus.
+    defocus_pixel_meters: f32,
+    // The length of that finer mesh's edges, for each metre from its centre.
+    displaced_edge_radians: f32,
+    widest_blur_pixels: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -108,6 +122,15 @@ fn height_at(xz: vec2f) -> f32 {
     let south = vec2f(height_of_sample(corner + vec2f(0.0, 1.0)), height_of_sample(corner + 1.0));
     let across = mix(north, south, at.y - corner.y);
     return mix(across.x, across.y, at.x - corner.x);
+}
+
+// Nearness is an inverse depth that fits a half float. Unlike a depth, it can be averaged across an outline.
+fn depth_from_nearness(nearness: f32) -> f32 {
+    return 0.1 * frame.size_meters.x / max(nearness, 1e-6);
+}
+
+fn is_displaced_at(world: vec3f) -> bool {
+    return distance(world, frame.displaced_centre) < frame.displaced_radius_meters;
 }
 
 fn cell_meters() -> f32 {

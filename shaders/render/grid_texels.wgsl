@@ -4,10 +4,10 @@
 import super::fullscreen::{Pixel};
 import super::gbuffer_read::{read_gbuffer};
 import super::horizon::{source_of};
-import super::scene::{GridTexels, grid_texels_at};
+import super::scene::{GridTexels, faded_by_solid, grid_texels_at};
 
 @fragment
 fn draw(pixel: Pixel) -> GridTexels {
     let visible = read_gbuffer(pixel.position.xy);
-    return grid_texels_at(source_of(visible.world.xz), visible.footprint);
+    return faded_by_solid(grid_texels_at(source_of(visible.origin.xz), visible.footprint), visible.own_share);
 }

@@ -88,6 +88,10 @@ struct Lit {
     // How much of the sun and of the sky the point sees.
     sun: f32,
     sky: f32,
+    // How much of the sky, and of the light off the land, gets in under solids and into a model's crevices.
+    daylight: f32,
+    // How much sunlit ground lies in front of the point, besides what the land's ambient occlusion accounts for.
+    ground: f32,
     // How much light from behind comes through.
     translucency: f32,
 }
@@ -97,8 +101,8 @@ fn shine(surface: Lit, to_eye: vec3f) -> vec3f {
     let sun = frame.sun_light * surface.sun;
     let direct = sun * saturate((facing + surface.translucency) / (1.0 + surface.translucency));
     // Where land hides the sky it is sunlit land that is seen instead, and that is much like this point.
-    let bounce = frame.sun_light * surface.albedo * (0.5 * saturate(frame.sun_direction.y) * (1.0 - surface.sky));
-    let arriving = direct + soft_light(surface.normal) * surface.sky + bounce;
+    let bounce = frame.sun_light * surface.albedo * (0.5 * saturate(frame.sun_direction.y) * (1.0 - surface.sky + surface.ground));
+    let arriving = direct + (soft_light(surface.normal) * surface.sky + bounce) * surface.daylight;
     let diffuse = surface.albedo * (1.0 - surface.metallic) * arriving;
 
     // A roughness of 1 is wholly matt, so that a colour can be shown exactly.
@@ -107,7 +111,7 @@ fn shine(surface: Lit, to_eye: vec3f) -> vec3f {
     let of_sun = mix(head_on, vec3f(1.0), grazing(dot(to_eye, normalize(to_eye + frame.sun_direction))));
     let smoothness = 1.0 - surface.roughness;
     let of_sky = mix(head_on, vec3f(1.0), grazing(dot(surface.normal, to_eye)) * smoothness * smoothness);
-    let mirrored = sky_light(reflect(-to_eye, surface.normal), surface.roughness) * surface.sky;
+    let mirrored = sky_light(reflect(-to_eye, surface.normal), surface.roughness) * surface.sky * surface.daylight;
     let glint = sun * highlight(surface.normal, to_eye, surface.roughness);
     return diffuse * (1.0 - gloss * of_sky) + gloss * (of_sun * glint + of_sky * mirrored);
 }

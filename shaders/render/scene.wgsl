@@ -1,8 +1,9 @@
 // What the shading passes can look up, besides `frame.wgsl`.
 
+import contract::prelude::{Surface};
 import super::frame::{frame, clamped, repeating, cell_meters, uv_of, PI};
 import super::close_ups::{close_up_at};
-import super::horizon::{Source, height_from};
+import super::horizon::{Source};
 
 @group(0) @binding(5) var slopes: texture_2d<f32>;
 // The logarithm of flow, wear, deposit, and how far a lake's level is above the ground. Wear of -1 marks a value that is not finite.
@@ -76,15 +77,41 @@ fn grid_texels_at(source: Source, footprint_meters: f32) -> GridTexels {
     return GridTexels(vec4f(slope, mixed.w), vec4f(mixed.y, map.y, mixed.z, water.y));
 }
 
-fn terrain_from(texels: GridTexels, source: Source) -> TerrainSample {
+// The maps describe the land's surface, and say nothing of a solid's own rock over or under it.
+fn faded_by_solid(texels: GridTexels, own_share: f32) -> GridTexels {
+    let kept = 1.0 - own_share;
+    return GridTexels(texels.slope_and_depth * vec4f(1.0, 1.0, kept, kept), texels.maps_and_wetness * kept);
+}
+
+// `height` is that of the point that is drawn. On a wall, the grid's own height at that x and z may be metres off.
+fn terrain_from(texels: GridTexels, height: f32) -> TerrainSample {
     let slope = texels.slope_and_depth;
     let map = texels.maps_and_wetness;
-    let height = height_from(source);
     let sea_depth = select(0.0, frame.sea_level_meters - height, frame.sea_extent != 0u);
     let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
     let depth = max(max(slope.w, sea_depth), 0.0);
     let curvature = slope.z / cell_meters();
     return TerrainSample(height, slope.xy, normal, curvature, exp2(map.x), max(map.y, 0.0), map.z, depth, map.w, map.y < -0.01);
+}
+
+// What a colour shader is told of a point. `uv` is that of the place on the terrain which stands for it.
+fn surface_of(terrain: TerrainSample, xz: vec2f, uv: vec2f, normal: vec3f, footprint: f32) -> Surface {
+    var s: Surface;
+    s.pos = xz + frame.offset_meters;
+    s.uv = uv;
+    s.time = frame.time_secs;
+    s.height = terrain.height;
+    s.sea_level = frame.sea_level_meters;
+    s.normal = normal;
+    s.slope = degrees(atan2(length(normal.xz), normal.y));
+    s.curvature = terrain.curvature;
+    s.flow = terrain.flow;
+    s.wear = terrain.wear;
+    s.deposit = terrain.deposit;
+    s.water_depth = terrain.water_depth;
+    s.footprint = footprint;
+    s.wetness = terrain.wetness;
+    return s;
 }
 
 // How wide a pixel is on a surface. The long way of a slanting pixel counts only in part, or far land would blur.

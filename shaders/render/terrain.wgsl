@@ -2,8 +2,9 @@
 
 import talweg::hash::{hash_u32, unit_float};
 import super::close_ups::{fine_height_at};
-import super::frame::{frame, height_of_sample};
-import super::gbuffer::{Texel, LAND, facet_normal};
+import super::frame::{frame, height_of_sample, is_displaced_at};
+import super::gbuffer::{Texel, LAND, facet_normal, upward_facet_normal};
+import super::holes::{is_hole_at};
 import super::horizon::{height_from, source_of, REACH};
 
 const PATCH_QUADS = 16u;
@@ -65,12 +66,38 @@ fn place_land(@builtin(vertex_index) index: u32, instance: Patch) -> Varyings {
     return project(land_vertex(instance.corner_step_and_side.xy, instance.corner_step_and_side.z, quad), vec2f(quad));
 }
 
-@fragment
-fn draw_land(in: Varyings) -> Texel {
+fn land_texel(in: Varyings, normal: vec3f) -> Texel {
     let lines = vec3f(in.local, in.local.x - in.local.y);
     let pixels_away = abs(lines - round(lines)) / max(fwidth(lines), vec3f(1e-6));
     let wire = saturate(0.9 - min(min(pixels_away.x, pixels_away.y), pixels_away.z));
-    return Texel(vec4f(0.0, 0.0, 0.0, wire), vec4f(facet_normal(in.from_eye), LAND), in.clip.z);
+    return Texel(vec4f(0.0, 0.0, 0.0, wire), vec4f(normal, LAND), in.clip.z);
+}
+
+@fragment
+fn draw_land(in: Varyings) -> Texel {
+    return land_texel(in, facet_normal(in.from_eye));
+}
+
+fn is_replaced(in: Varyings) -> bool {
+    let world = in.from_eye + frame.eye;
+    return is_hole_at(world.xz) || is_displaced_at(world);
+}
+
+// Draws the land, but for where a solid or the displaced mesh replaces it.
+@fragment
+fn draw_opened_land(in: Varyings) -> Texel {
+    let texel = land_texel(in, upward_facet_normal(in.from_eye));
+    if is_replaced(in) {
+        discard;
+    }
+    return texel;
+}
+
+@fragment
+fn cut_opened_land(in: Varyings) {
+    if is_replaced(in) {
+        discard;
+    }
 }
 
 // Places the far land, as concentric squares around the terrain. A patch gives its first step along a side, its first

@@ -7,6 +7,9 @@ import talweg::colour::{luminance};
 @group(1) @binding(0) var light: texture_2d<f32>;
 @group(1) @binding(1) var bloom: texture_2d<f32>;
 
+// Whether `light` has its exposure and bloom already.
+@id(3) override is_composed: bool = false;
+
 // The number of a tone mapping, in the order of the Rust enum `ToneMapping`.
 const NEUTRAL = 0u;
 const FILMIC = 1u;
@@ -38,16 +41,28 @@ fn tone_mapped(colour: vec3f) -> vec3f {
 // A pixel's colour after exposure, with its perceived brightness in w.
 fn exposed_at(pixel: vec2f) -> vec4f {
     let texel = vec2i(clamp(pixel, vec2f(0.0), frame.viewport_pixels - 1.0));
-    let colour = textureLoad(light, texel, 0).rgb * frame.exposure;
+    let colour = textureLoad(light, texel, 0).rgb * select(frame.exposure, 1.0, is_composed);
     return vec4f(colour, sqrt(saturate(luminance(colour))));
 }
 
-fn tonemapped(pixel: vec2f, colour: vec3f) -> vec4f {
-    var glow = vec3f(0.0);
-    if frame.bloom > 0.0 {
-        glow = frame.bloom * textureSampleLevel(bloom, clamped, 0.5 * pixel / vec2f(textureDimensions(bloom)), 0.0).rgb;
+// Bloom spreads over the whole picture, so a tile takes it from the overview.
+fn glow_at(pixel: vec2f) -> vec3f {
+    if frame.bloom <= 0.0 || is_composed {
+        return vec3f(0.0);
     }
-    let linear = tone_mapped(colour + glow);
+    let in_overview = (pixel + frame.tile_origin_pixels) * frame.overview_scale;
+    return frame.bloom * textureSampleLevel(bloom, clamped, 0.5 * in_overview / vec2f(textureDimensions(bloom)), 0.0).rgb;
+}
+
+// The picture before tone mapping, for an image shader or an EXR.
+@fragment
+fn draw_composed(in: Pixel) -> @location(0) vec4f {
+    let colour = exposed_at(in.position.xy).rgb + glow_at(in.position.xy);
+    return vec4f(min(colour, vec3f(60000.0)), textureLoad(light, vec2i(in.position.xy), 0).a);
+}
+
+fn tonemapped(pixel: vec2f, colour: vec3f) -> vec4f {
+    let linear = tone_mapped(colour + glow_at(pixel));
     let encoded = select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, 12.92 * linear, linear <= vec3f(0.0031308));
     // Under half a level of noise hides banding in the sky, and leaves an exact colour exact.
     return vec4f(encoded + (dither(pixel) - 0.5) * 0.7 / 255.0, 1.0);

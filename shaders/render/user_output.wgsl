@@ -10,8 +10,9 @@ const NON_FINITE_COLOUR = vec3f(1.0, 0.0, 0.8);
 struct UserOutput {
     // A roughness below 0 marks a value that is not finite.
     @location(0) colour_and_roughness: vec4f,
+    // In place of foam, a model has how metallic it is.
     @location(1) normal_and_foam: vec4f,
-    // The land's emission; or the water's absorption and opacity.
+    // A surface's emission and occlusion; or the water's absorption and opacity.
     @location(2) inner_light: vec4f,
 }
 

@@ -5,7 +5,7 @@ import super::frame::{frame, dither};
 import super::fullscreen::{Pixel};
 import super::light::{sun_visibility};
 import super::horizon::{source_of};
-import super::scene::{grid_lookup, grid_texels_at, openness_at, probed, terrain_from};
+import super::scene::{faded_by_solid, grid_lookup, grid_texels_at, openness_at, probed, terrain_from};
 import super::gbuffer_read::{read_gbuffer, with_depth};
 import talweg::colour::{srgb};
 
@@ -39,8 +39,8 @@ fn draw(pixel: Pixel) -> @location(0) vec4f {
     let visible = read_gbuffer(pixel.position.xy);
     let depth = visible.depth_meters;
     let source = source_of(visible.world.xz);
-    let terrain = terrain_from(grid_texels_at(source, visible.footprint), source);
-    let normal = select(visible.normal, terrain.normal, visible.is_land && frame.is_faceted == 0u);
+    let terrain = terrain_from(faded_by_solid(grid_texels_at(source, visible.footprint), visible.own_share), visible.world.y);
+    let normal = select(visible.normal, normalize(mix(terrain.normal, visible.normal, visible.own_share)), visible.is_land && frame.is_faceted == 0u);
     let facing = saturate(dot(normal, frame.sun_direction));
     let sun = facing * sun_visibility(visible.world, visible.normal, dither(pixel.position.xy));
     let sky = select(1.0, openness_at(visible.world.xz), visible.is_land) * (0.65 + 0.35 * normal.y);
@@ -54,14 +54,14 @@ fn draw(pixel: Pixel) -> @location(0) vec4f {
     }
     switch frame.view {
         case HEIGHT: { colour = scale_colour(terrain.height) * relief; }
-        case SLOPE: { colour = scale_colour(degrees(atan(length(terrain.gradient)))) * relief; }
+        case SLOPE: { colour = scale_colour(degrees(mix(atan(length(terrain.gradient)), acos(clamp(normal.y, -1.0, 1.0)), visible.own_share))) * relief; }
         case NORMALS: { colour = srgb(0.5 + 0.5 * normal); }
         case FLOW: { colour = scale_colour(log2(terrain.flow) / log2(10.0)) * relief; }
         case WEAR: { colour = scale_colour(terrain.wear) * relief; }
         case DEPOSIT: { colour = scale_colour(terrain.deposit) * relief; }
         case CONTOURS: {
             let interval = frame.view_colours[0].w;
-            let rise = length(terrain.gradient) * visible.footprint;
+            let rise = mix(length(terrain.gradient), length(normal.xz), visible.own_share) * visible.footprint;
             let every_fifth = contour(terrain.height, rise, 5.0 * interval, 1.3);
             let ink = max(0.6 * contour(terrain.height, rise, interval, 0.9), every_fifth);
             colour = mix(scale_colour(terrain.height) * relief, vec3f(0.07, 0.035, 0.015), ink);

@@ -2,6 +2,7 @@
 
 import super::user_output::{NON_FINITE_COLOUR, user_output_at};
 import super::underwater::{water_hit, water_under};
+import super::enclosures::{daylight_at, has_solids};
 import super::frame::{frame, cell_meters, disc_point, dither, height_at, ray_through, taps};
 import super::fullscreen::{Pixel};
 import super::light::{grazing, highlight, soft_light, sun_visibility};
@@ -41,8 +42,43 @@ fn bed_light(pixel: vec2f, centre: vec2f, radius_pixels: f32, level: f32) -> vec
     return sum.rgb / sum.a;
 }
 
+// Like `mirrored`, by the picture's depths and not the height grid, which knows nothing of arches and roofs.
+fn mirrored_in_picture(origin: vec3f, direction: vec3f, roughness: f32, first_step: f32, random: f32) -> vec3f {
+    // Under a roof, a ray that meets nothing in the picture most likely meets rock, unless it heads for sky that can be seen.
+    let far = project(frame.eye + direction);
+    let daylight = select(daylight_at(origin, direction), 1.0, is_in_picture(far) && depth_meters_at(far.xy) >= FAR_METERS);
+    let sky = sharp_sky_light(direction, roughness) * daylight * daylight * daylight;
+    let steps = 8u + 5u * taps();
+    let growth = pow(max(length(frame.size_meters) / first_step, 1.0), 1.0 / f32(steps));
+    var span = vec2f(0.0, first_step * pow(growth, random));
+    var is_behind = false;
+    var at: vec3f;
+    // The ray goes on until it passes behind something, and the last steps halve the span in which it did.
+    var halvings = 0u;
+    for (var step = 0u; step < steps + 5u && halvings < 5u; step++) {
+        let reach = select(span.y, 0.5 * (span.x + span.y), is_behind);
+        let probe = project(origin + direction * reach);
+        if !is_in_picture(probe) {
+            break;
+        }
+        let behind = probe.z - depth_meters_at(probe.xy);
+        halvings += u32(is_behind);
+        if behind > 0.0 && behind < 1.2 * (growth - 1.0) * reach {
+            is_behind = true;
+            at = probe;
+            span.y = reach;
+        } else {
+            span = vec2f(reach, select(reach * growth, span.y, is_behind));
+        }
+    }
+    return mix(select(sky, lit_at(at.xy), is_behind), sky, smoothstep(0.2, 0.45, roughness));
+}
+
 // What a reflected ray meets: land that is in the picture, or else the sky.
 fn mirrored(origin: vec3f, direction: vec3f, roughness: f32, first_step: f32, random: f32) -> vec3f {
+    if has_solids {
+        return mirrored_in_picture(origin, direction, roughness, first_step, random);
+    }
     let sky = sharp_sky_light(direction, roughness);
     let longest = min((frame.height_range_meters.y - origin.y) / max(direction.y, 1e-3), length(frame.size_meters));
     if longest <= first_step || roughness > 0.45 {
@@ -107,7 +143,7 @@ fn draw(in: Pixel) -> @location(0) vec4f {
 
     let random = dither(pixel);
     let sun = frame.sun_light * sun_visibility(entry, hit.normal, random);
-    let daylight = soft_light(vec3f(0.0, 1.0, 0.0)) + sun * saturate(frame.sun_direction.y);
+    let daylight = soft_light(vec3f(0.0, 1.0, 0.0)) * daylight_at(entry, hit.normal) + sun * saturate(frame.sun_direction.y);
     let clear = exp(-water.inner_light.rgb * min(path, 1e9)) * (1.0 - saturate(water.inner_light.a));
     var colour = mix(water.colour_and_roughness.rgb * daylight, behind, clear);
     if hit.span.x > 0.0 {

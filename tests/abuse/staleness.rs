@@ -342,7 +342,7 @@ fn a_shader_whose_loop_ran_out_is_tried_again_on_other_land() {
     let mut session = live_session(&project);
     let drawable = session.settle().drawable().unwrap().clone();
     let why = talweg_core::Diagnostic::in_file(&project.path("colour.wgsl"), "this loop ran out of iterations");
-    session.reject(&drawable, talweg_scene::Role::COLOUR, why);
+    session.reject_shader(drawable.gpu_scene.colour.inputs.bound_key, why);
     wait_until(&mut session, |session| session.status().is_broken);
     project.write("elevation.wgsl", elevation("1.0"));
     wait_until(&mut session, |session| session.is_settled() && session.status().diagnostics.is_empty());

@@ -51,6 +51,8 @@ const SHEETS: &[Sheet] = &[
     Sheet { name: "island", template: "island", ..PLAIN },
     Sheet { name: "canyon", template: "canyon", common: "--set terrain.resolution=1025", ..PLAIN },
     Sheet { name: "mesas", template: "mesas", common: "--set terrain.resolution=1537", ..PLAIN },
+    Sheet { name: "arches", template: "arches", tile_pixels: [1920, 1080], ..PLAIN },
+    Sheet { name: "sea-cave", template: "sea-cave", tile_pixels: [1920, 1080], ..PLAIN },
     Sheet { name: "floodplain", template: "floodplain", ..PLAIN },
     Sheet { name: "village", template: "village", tile_pixels: [1600, 800], ..PLAIN },
     Sheet {

@@ -94,6 +94,12 @@ impl Files {
         Ok(stamp)
     }
 
+    /// Tracks the files that a folder has, and returns the folder's path as the store spells it. Unlike `stamp`, it
+    /// leaves alone what `read` has of those files.
+    pub fn track_folder(&mut self, path: &Path) -> Result<PathBuf, String> {
+        self.read(path, STAMP_ONLY).map(|stamp| stamp.path)
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.entries.values().flat_map(|entry| &entry.content).map(|content| content.path.as_path())
     }

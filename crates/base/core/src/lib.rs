@@ -24,7 +24,10 @@ pub use gpu_struct::GpuStruct;
 #[doc(hidden)]
 pub use inventory;
 pub use key::{Bits, Key, Keyed};
-pub use media::{AlphaMode, Image, Mesh, MeshTexture, Panorama, Picture, Vertex, Wrap, normal_pixel};
+pub use media::{
+    AlphaMode, Image, LinearPicture, LinearPixel, Mesh, MeshFinish, MeshMap, MeshTexture, Panorama, Picture, Vertex,
+    Wrap, normal_pixel,
+};
 pub use memory::{MemoryCap, format_bytes};
 pub use random::{hash_u32, unit_float};
 pub use storage::{EntryKind, FileStore, MemoryStore, Reader, ResultStore, Storage};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Affine2, Vec3};
 
 /// Pixels, top row first.
 #[derive(Clone, PartialEq)]
@@ -16,6 +16,19 @@ pub struct Image<Pixel> {
 pub type Picture = Image<[u8; 4]>;
 /// Linear light from every direction: equirectangular, with north in the middle.
 pub type Panorama = Image<Vec3>;
+
+/// A render before tone mapping, with what a compositor needs besides.
+pub type LinearPicture = Image<LinearPixel>;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct LinearPixel {
+    /// Red, green and blue, as the bits of half floats.
+    pub light_bits: [u16; 3],
+    /// East, up and south, as the bits of half floats. The sky's is 0.
+    pub normal_bits: [u16; 3],
+    /// The distance along the camera's axis. The sky's is infinite.
+    pub depth_meters: f32,
+}
 
 /// A unit vector as a normal map holds it.
 pub fn normal_pixel(normal: Vec3) -> [u8; 4] {
@@ -46,6 +59,8 @@ pub struct Vertex {
     pub uv: [f32; 2],
     /// Multiplies the alpha of the mesh's texture.
     pub alpha: f32,
+    /// The texture coordinates of any map that does not follow `uv`.
+    pub second_uv: [f32; 2],
 }
 
 /// Triangles with one material.
@@ -57,11 +72,33 @@ pub struct Mesh {
     pub alpha_mode: AlphaMode,
     /// Whether a triangle is seen only from where its corners run anticlockwise.
     pub is_one_sided: bool,
+    /// `None` for a mesh with no material, which is matt.
+    pub finish: Option<MeshFinish>,
+}
+
+/// All that a glTF material says of a surface besides its colour. Each number multiplies its map.
+#[derive(Clone)]
+pub struct MeshFinish {
+    pub roughness: f32,
+    pub metallic: f32,
+    pub emission: Vec3,
+    pub normal_scale: f32,
+    pub occlusion_strength: f32,
+    /// The maps of normals, of roughness and metal, of occlusion, and of emission.
+    pub maps: [Option<MeshMap>; 4],
+}
+
+#[derive(Clone)]
+pub struct MeshMap {
+    pub texture: MeshTexture,
+    pub takes_second_uv: bool,
+    /// From a vertex's texture coordinates to the map's.
+    pub uv_transform: Affine2,
 }
 
 #[derive(Clone)]
 pub struct MeshTexture {
-    /// The texture's pixels, in sRGB.
+    /// The texture's pixels. Colours are in sRGB.
     pub picture: Arc<Picture>,
     /// The wrap modes for u and v.
     pub wrap: [Wrap; 2],

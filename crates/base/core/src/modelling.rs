@@ -19,7 +19,7 @@ pub fn outward(turns: f32) -> Vec3 {
 }
 
 pub fn vertex(position: Vec3, normal: Vec3, colour: Vec3) -> Vertex {
-    Vertex { position, normal: normal.normalize_or_zero(), colour, uv: [0.0; 2], alpha: 1.0 }
+    Vertex { position, normal: normal.normalize_or_zero(), colour, uv: [0.0; 2], alpha: 1.0, second_uv: [0.0; 2] }
 }
 
 /// Adds rings of `sides` vertices from the bottom up, joined to each other and closed by `tip`.

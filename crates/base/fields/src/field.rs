@@ -134,6 +134,8 @@ fields! {
     ROAD as "road", "", Scale::Fixed(0.0, 1.0);
     /// 1 on the pad of each `site`.
     SITE as "site", "", Scale::Fixed(0.0, 1.0);
+    /// 1 where the mesh of a solid, such as a cave or an arch, replaces the height grid.
+    HOLE as "hole", "", Scale::Fixed(0.0, 1.0);
     /// The depth of snow, which is part of `height`.
     SNOW as "snow", "m", Scale::FromZero;
     /// The depth of glaciers, which is part of `height`.

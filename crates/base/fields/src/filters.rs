@@ -93,10 +93,15 @@ impl Grid {
     /// The exact distance in metres to the nearest sample that `is_target` accepts, or the grid's diagonal if none is.
     pub fn distances_to(&self, is_target: impl Fn(f32) -> bool + Sync, cell_meters: Vec2) -> Self {
         let farthest = (self.dims().cells() * cell_meters).length_squared();
-        let squares = self.map(|value| if is_target(value) { 0.0 } else { farthest });
+        self.map(|value| if is_target(value) { 0.0 } else { farthest }).nearest_distances(cell_meters)
+    }
+
+    /// Takes each sample for a point that lies off the grid's plane by the root of its value. Returns the distance from
+    /// each sample in the plane to the nearest such point.
+    pub fn nearest_distances(self, cell_meters: Vec2) -> Self {
         let spread = |squares: Self| squares.separably(|line, axis| lowest_parabolas(line, cell_meters[axis].into()));
         let lowest =
-            if self.dims().wraps { squares.across_edges(self.dims().cells() / 2.0, spread) } else { spread(squares) };
+            if self.dims().wraps { self.across_edges(self.dims().cells() / 2.0, spread) } else { spread(self) };
         lowest.mapped(f32::sqrt)
     }
 

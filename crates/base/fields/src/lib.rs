@@ -26,8 +26,8 @@ pub use domain::{Domain, Rebuild};
 #[doc(hidden)]
 pub use fearless_simd;
 pub use field::{
-    CANOPY, COVERS, DEPOSIT, FLOW, FieldId, FieldInfo, HARDNESS, HEIGHT, ICE, LAKE, NON_FINITE, RIVER, RIVER_WATER,
-    ROAD, SAND, SITE, SNOW, Scale, TURF, WATER, WEAR,
+    CANOPY, COVERS, DEPOSIT, FLOW, FieldId, FieldInfo, HARDNESS, HEIGHT, HOLE, ICE, LAKE, NON_FINITE, RIVER,
+    RIVER_WATER, ROAD, SAND, SITE, SNOW, Scale, TURF, WATER, WEAR,
 };
 pub use grid::{Grid, MAX_HEIGHT_METERS, ease};
 #[doc(hidden)]

@@ -10,6 +10,7 @@ use talweg_graph::{BuildRequest, Cache, Context, Evaluator, FieldSet, Result};
 use talweg_loader::Memo;
 use talweg_processes::ProcessSetup;
 use talweg_runtime::{Frame, LandChange, LiveFields, RuntimeSetup};
+use talweg_solids::SolidsCache;
 use talweg_water::{WaterFrame, WaterOutcome};
 
 use crate::picture::PictureLand;
@@ -21,6 +22,7 @@ pub struct Assembler {
     memo: Memo,
     /// Keeps the masks and other fields that are derived from the finished land.
     cache: Cache,
+    solids: SolidsCache,
     memory: MemoryCap,
 }
 
@@ -34,7 +36,7 @@ pub struct AssemblyInputs<'a> {
 
 impl Assembler {
     pub fn new(gpu: &LazyGpu, memory: MemoryCap) -> Self {
-        Self { memo: Memo::new(gpu), cache: Cache::default(), memory }
+        Self { memo: Memo::new(gpu), cache: Cache::default(), solids: SolidsCache::default(), memory }
     }
 
     /// A preview leaves `setup` on the last finished land, so that nothing is poured onto land that is about to change.
@@ -92,7 +94,7 @@ impl Assembler {
             systems: frame.part(),
         };
         let drawable = gpu.scoped(|| {
-            let dry = plan.assemble(&mut evaluator, &mut self.memo, land, strokes, request)?;
+            let dry = plan.assemble(&mut evaluator, &mut self.memo, &mut self.solids, land, strokes, request)?;
             // A host with a runtime of its own draws the water as it comes.
             match frame.part::<WaterFrame>().filter(|_| !request.is_frame_given) {
                 Some(water) => Ok(dry.with_water(gpu, water)),

@@ -17,7 +17,7 @@ use crate::plan::{PlanCache, Work};
 use crate::stepper::{Stepper, unstarted_stage};
 use crate::{
     BuiltLand, Control, Drawable, Goal, Host, LandBuilder, LandOutcome, LandRequest, Plan, Report, Request, Settings,
-    StrokePreview, render_still,
+    StrokePreview,
 };
 
 /// Builds one scene, again and again, and reuses whatever has not changed.
@@ -199,8 +199,7 @@ impl Engine {
     pub fn draw(&mut self, drawable: &Drawable, params: &FrameParams) -> Result<Picture, DrawError> {
         let gpu = self.host.gpu.get()?;
         let renderer = self.renderer.get_or_insert_with(|| Renderer::new(gpu));
-        let picture = render_still(renderer, drawable, params)?;
-        Ok(renderer.read(&picture)?)
+        drawable.still(params).picture(renderer, &|_, _| Ok(()))
     }
 
     /// Returns the errors. A simulation that fails still leaves land to show.

@@ -20,7 +20,7 @@ pub use close_up::CloseUp;
 pub use engine::{Engine, StackState, Unfinished};
 pub use host::{Control, Host, Settings};
 pub use land_builder::{BuiltLand, LandBuilder, LandOutcome, LandRequest};
-pub use picture::{Drawable, render_still};
+pub use picture::Drawable;
 pub use plan::{Plan, TiledExport};
 pub use preview::Preview;
 pub use report::{Product, Report};

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DVec2, Vec2, Vec3};
-use talweg_fields::{FieldId, HEIGHT, Land, Window};
-use talweg_formats::{GeoKeys, GeoReference};
+use talweg_fields::{FieldId, HEIGHT, HOLE, Land, Window};
+use talweg_formats::{GeoKeys, GeoReference, PaintedMesh};
 use talweg_graph::{Access, Evaluator, FieldSet, Globals, Result};
 use talweg_land::shader_access;
-use talweg_scatter::Placed;
+use talweg_scatter::{Floors, Placed};
 use talweg_scene::components::GameEngine;
 
 use crate::colours::Colours;
 use crate::lists::{Entries, List, TileLists};
+use crate::solids::PaintedSolids;
 use crate::{ExportPlan, targets};
 
 /// Which of an export's files a `BakedExport` writes.
@@ -33,6 +34,8 @@ pub struct BakedExport {
     /// The land's fields, with the masks and other derived fields that the files hold.
     pub maps: FieldSet,
     colours: Option<Colours>,
+    /// `None` if no solid touches the land. The field `hole` of `land` is theirs.
+    pub solids: Option<PaintedSolids>,
     /// For each of the plan's scatters, one `Placed` for each kind of mesh. In an overview they hold no copies.
     pub scatters: Vec<Vec<Placed>>,
     pub part: Part,
@@ -52,21 +55,30 @@ impl BakedExport {
             };
             evaluator.read("colours", &shader_access(kernel), &mut maps, bake)
         });
-        let scatters =
-            plan.scatters.iter().map(|(_, scatter)| scatter.place(&mut maps, evaluator)).collect::<Result<_>>()?;
+        let solids = plan.solids.build(&mut maps, evaluator)?;
+        let floors = || solids.clone().map(|solids| solids as Arc<dyn Floors>);
+        let scatters = plan
+            .scatters
+            .iter()
+            .map(|(_, scatter)| scatter.place(&mut maps, floors(), evaluator))
+            .collect::<Result<_>>()?;
+        let paint = |solids| PaintedSolids::new(solids, plan.solid_colour.as_ref(), &mut maps, evaluator);
+        let solids = solids.map(paint).transpose()?;
         // No file may be written from what a lost device gives.
         evaluator.read("maps", &Access::default(), &mut maps.clone(), |_, _, _| {
             maps.read_back();
             Ok(())
         })?;
         let colours = colours.transpose()?;
-        let land = inputs.land().value;
+        let mut land = inputs.land().value;
+        land.fields.extend(solids.iter().map(|painted| (HOLE, Arc::clone(&painted.solids.hole).into())));
         Ok(Self {
             plan: Arc::clone(plan),
             globals,
             land,
             maps,
             colours,
+            solids,
             scatters,
             part: Part::All,
             extremes: BTreeMap::new(),
@@ -82,6 +94,7 @@ impl BakedExport {
             land,
             maps,
             colours: None,
+            solids: None,
             scatters: plan.scatters.iter().map(|(_, scatter)| Placed::kinds_of(&scatter.settings)).collect(),
             part,
             extremes: BTreeMap::new(),
@@ -143,6 +156,20 @@ impl BakedExport {
         let [origin, half_size] =
             [self.origin_meters(), self.middle_and_size_meters().1 / 2.0].map(|xz| Vec3::new(xz.x, 0.0, xz.y));
         move |position| axes.units_per_meter as f32 * (axes.position)(position - origin, half_size)
+    }
+
+    /// The meshes of the solids that go into one tile's file: those whose middles lie in `window`.
+    pub fn solid_meshes(&self, window: Window, has_every_level: bool) -> Vec<PaintedMesh> {
+        let Some(solids) = &self.solids else { return Vec::new() };
+        let dims = self.land.window.dims;
+        let exported = self.exported().within(self.land.window);
+        let next_corner = window.corner() + Vec2::from(self.plan.tiling.spacing().map(|samples| samples as f32));
+        let is_in_tile = |xz_meters: Vec2| {
+            let cell = self.land.uv_of(xz_meters) * dims.cells();
+            let cell = cell.clamp(exported.corner(), exported.corner() + exported.dims.cells() - 0.5);
+            self.part != Part::All || (cell.cmpge(window.corner()).all() && cell.cmplt(next_corner).all())
+        };
+        solids.meshes(self.origin_meters(), has_every_level, is_in_tile)
     }
 
     pub fn colours(&self) -> &Colours {

@@ -27,10 +27,23 @@ pub enum Content {
     Roads,
     /// Every agent of a `FieldId::State`.
     Agents(FieldId),
+    /// The land, and the solids at their finest.
     Mesh,
+    /// Every solid, at each level of detail.
+    Solids,
+    /// The cells that solids replace, as an engine's own mask has them.
+    Holes(HoleMask),
 }
 
-const NAMED: [(&str, Content); 9] = [
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum HoleMask {
+    /// A pixel for each cell, which is black in a hole. Unity takes this.
+    BlackCells,
+    /// A pixel for each sample, which is white in a hole. Unreal takes this for its visibility layer.
+    WhiteSamples,
+}
+
+const NAMED: [(&str, Content); 10] = [
     ("albedo", Content::Albedo),
     ("normal", Content::Normal { green_is_north: true }),
     ("normal-dx", Content::Normal { green_is_north: false }),
@@ -38,6 +51,7 @@ const NAMED: [(&str, Content); 9] = [
     ("splat2", Content::Splat(1)),
     ("scatter", Content::Scatter),
     ("mesh", Content::Mesh),
+    ("solids", Content::Solids),
     ("rivers", Content::Rivers),
     ("roads", Content::Roads),
 ];
@@ -68,7 +82,7 @@ impl Content {
     pub fn usual_extension(&self) -> &'static str {
         match self {
             Self::Scatter | Self::Rivers | Self::Roads | Self::Agents(_) => "json",
-            Self::Mesh => "glb",
+            Self::Mesh | Self::Solids => "glb",
             _ => "png",
         }
     }

@@ -19,7 +19,7 @@ use crate::targets::EngineFile;
 use crate::{Content, targets};
 
 /// The built-in maps that give way to an entity of their name, which scripts were exporting before there were these.
-const GIVING_WAY: [&str; 2] = ["roads", "site"];
+const GIVING_WAY: [&str; 4] = ["hole", "roads", "site", "solids"];
 
 /// One map of an export. It is written as one file, or as one for each tile.
 pub struct Item {
@@ -101,6 +101,9 @@ pub fn engine_items(scene: &Scene, engine: GameEngine, folder: &Path, maps: Vec<
     if scene.each::<Road>().next().is_some() {
         files.push(EngineFile::new("road", "png", Content::Field(ROAD)));
         files.push(EngineFile::new("roads", "json", Content::Roads));
+    }
+    if talweg_solids::may_have_solids(scene) {
+        files.extend((targets::of(engine).files_for_solids)());
     }
     for (name, content) in maps {
         let name =

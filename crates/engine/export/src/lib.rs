@@ -16,12 +16,13 @@ mod request;
 pub mod rivers;
 pub mod roads;
 pub mod scatter;
+mod solids;
 pub mod targets;
 mod tiling;
 pub mod water;
 
 pub use baked::BakedExport;
-pub use content::Content;
+pub use content::{Content, HoleMask};
 pub use outline::outline;
 pub use plan::ExportPlan;
 pub use request::ExportRequest;

@@ -24,6 +24,8 @@ pub fn placement(export: &BakedExport) -> Value {
         |layer: usize| plan.splat_names.get(&layer).cloned().unwrap_or_else(|| format!("layer_{}", layer + 1));
     json!({
         "north_west": north_west.to_array(),
+        "middle": ((axes.position)(Vec3::ZERO, half_size).as_dvec3() * axes.units_per_meter).to_array(),
+        "units_per_meter": axes.units_per_meter,
         "spacing": (extent.cell_meters() * axes.units_per_meter).to_array(),
         "low": low * axes.units_per_meter,
         "span": span * axes.units_per_meter,

@@ -14,10 +14,12 @@ use talweg_scatter::{Scatter, Vegetation, can_place_whole, kinds_in};
 use talweg_scene::Role;
 use talweg_scene::components::{GameEngine, Terrain};
 use talweg_scene::schema::Described;
+use talweg_solids::SolidsPlan;
 use talweg_water::StartingWater;
 
 use crate::items::{Item, folder_items, plain_folder_items, single_file_item};
 use crate::placed_model::PlacedModel;
+use crate::solids::PaintVertices;
 use crate::targets::GridOrigin;
 use crate::{Content, ExportRequest, Tiling, targets};
 
@@ -42,6 +44,10 @@ pub struct ExportPlan {
     pub items: Vec<Item>,
     /// The colour shader, if an item needs it.
     pub colour: Option<Kernel>,
+    /// The solids, if an item has them, their holes or what stands on them.
+    pub solids: SolidsPlan,
+    /// The colour shader for their vertices, if an item has their meshes.
+    pub solid_colour: Option<Kernel>,
     /// The name of each splat layer that has one, by its number from 0.
     pub splat_names: std::collections::BTreeMap<usize, String>,
     /// Each scatter with its name. It is empty unless an item lists copies.
@@ -78,6 +84,8 @@ impl Hash for ExportPlan {
             window,
             items,
             colour,
+            solids,
+            solid_colour,
             splat_names,
             scatters,
             vegetation,
@@ -90,7 +98,7 @@ impl Hash for ExportPlan {
             heightmaps,
         } = self;
         (engine, is_folder, builds_tiles_apart, tiling, window, items, colour, splat_names, heightmaps).hash(state);
-        (scatters, vegetation, models, starting_water, rivers, roads).hash(state);
+        (solids, solid_colour, scatters, vegetation, models, starting_water, rivers, roads).hash(state);
         (locked_range_meters.map(|range| Bits(<[f32; 2]>::from(range))), mesh_error_meters.map(Bits)).hash(state);
     }
 }
@@ -156,6 +164,15 @@ impl ExportPlan {
                 Some(planner.shader::<Bake>(scene.each::<Terrain>().next().map(|(entity, _)| entity), Role::COLOUR)?);
         }
         let lists_scatter = items.iter().any(|item| item.content == Content::Scatter);
+        let has_meshes = items.iter().any(|item| matches!(item.content, Content::Mesh | Content::Solids));
+        let has_holes = items.iter().any(|item| matches!(item.content, Content::Holes(_) | Content::Control));
+        let solids =
+            if has_meshes || has_holes || lists_scatter { SolidsPlan::new(planner)? } else { SolidsPlan::default() };
+        let mut solid_colour = None;
+        if has_meshes && talweg_solids::may_have_solids(scene) {
+            let owner = scene.each::<Terrain>().next().map(|(entity, _)| entity);
+            solid_colour = Some(planner.shader::<PaintVertices>(owner, Role::COLOUR)?);
+        }
         let mut scatters = Vec::new();
         for (entity, settings) in scene.each::<Scatter>().filter(|_| lists_scatter) {
             planner.loader.inputs.check_spacing(entity, &settings)?;
@@ -202,6 +219,8 @@ impl ExportPlan {
             window,
             items,
             colour,
+            solids,
+            solid_colour,
             scatters,
             vegetation: vegetation
                 .map(|(entity, settings)| (scene.name(entity), settings, maps_of(&scene.name(entity))))
@@ -288,7 +307,8 @@ impl ExportPlan {
         }
         reads.extend_from_slice(&self.rivers);
         reads.extend_from_slice(&self.roads);
-        if let Some(kernel) = &self.colour {
+        reads.extend(self.solids.reads());
+        for kernel in self.colour.iter().chain(&self.solid_colour) {
             reads.extend(shader_access(kernel).reads);
         }
         for (_, scatter) in &self.scatters {

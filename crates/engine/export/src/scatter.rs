@@ -38,7 +38,9 @@ pub fn groups(export: &BakedExport) -> impl Iterator<Item = Group<'_>> {
     });
     let plants = export.plan.vegetation.iter().flat_map(|(name, settings, maps)| {
         let maps = maps.each_ref().map(|id| export.maps.get_or_zeros(id));
-        let planted = (!export.is_overview()).then(|| plant(settings, &export.land, maps.each_ref().map(|map| &**map)));
+        let floors = export.solids.as_ref().map(|painted| &*painted.solids as &dyn talweg_scatter::Floors);
+        let planted =
+            (!export.is_overview()).then(|| plant(settings, &export.land, floors, maps.each_ref().map(|map| &**map)));
         let mut planted = planted.into_iter().flatten();
         SPECIES.iter().map(move |species| Group {
             name: format!("{name}.{}", species.name),

@@ -8,15 +8,23 @@ use talweg_gpu::Gpu;
 use talweg_loader::UserInputs;
 use talweg_scene::camera::CameraFrame;
 use talweg_scene::components::Camera;
-use talweg_scene::{Bounds, Eye, Instances, Mount};
+use talweg_scene::{Bounds, Eye, Instances, ModelShader, Mount};
 
-use crate::{Environment, FrameModel, Ground, InstanceBatch, ModelLibrary, Passes, Quality, Scenery, View};
+use crate::{Environment, FrameModel, GpuSolids, Ground, InstanceBatch, ModelLibrary, Passes, Quality, Scenery, View};
 
 /// A user's shader, built into the pass that runs it.
 #[derive(Clone, Hash)]
 pub struct UserPass {
     pub pipeline: Keyed<wgpu::RenderPipeline>,
     pub inputs: UserInputs,
+}
+
+/// A sky that has a shader.
+#[derive(Clone, Hash)]
+pub struct PaintedSky {
+    pub pass: UserPass,
+    /// The sky without the shader, which that is given for each pixel of the backdrop.
+    pub clear: Keyed<Arc<Environment>>,
 }
 
 /// Everything that a picture shows, so its hash differs whenever the picture would. Worker threads make the parts, and
@@ -27,7 +35,13 @@ pub struct GpuScene {
     pub scenery: Scenery,
     pub ground: Keyed<Arc<Ground>>,
     pub colour: UserPass,
+    /// The colour shader's pipeline for vertices, if it moves the surface.
+    pub displacing: Option<Keyed<wgpu::ComputePipeline>>,
     pub water: UserPass,
+    pub sky: Option<PaintedSky>,
+    pub image: Option<UserPass>,
+    pub model_shaders: Vec<(ModelShader, UserPass)>,
+    pub solids: Option<Keyed<Arc<GpuSolids>>>,
     pub environment: Keyed<Arc<Environment>>,
     pub cloud_noise: Option<Keyed<wgpu::TextureView>>,
     pub frame: Option<Keyed<Arc<FrameModel>>>,
@@ -54,8 +68,12 @@ impl GpuScene {
         }
     }
 
+    pub fn bounds_with_solids(&self) -> Bounds {
+        self.solids.as_ref().map_or(self.bounds(), |solids| solids.bounds_with(self.bounds()))
+    }
+
     pub fn eye(&self, camera: &Camera, size_pixels: [u32; 2]) -> Eye {
-        Eye::new(&self.carried(camera), size_pixels, self.bounds())
+        Eye::new(&self.carried(camera), size_pixels, self.bounds_with_solids())
     }
 
     pub(crate) fn batches(&self) -> impl Iterator<Item = &InstanceBatch> {

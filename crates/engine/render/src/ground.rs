@@ -18,7 +18,7 @@ use crate::close_ups::CloseUps;
 use crate::passes::mip_level;
 use crate::targets::HDR;
 use crate::water_depths::{lake_above_ground, river_texture};
-use crate::{Passes, Quality};
+use crate::{Passes, Quality, waterfalls};
 
 /// The largest grid that is drawn. A larger one is drawn from a coarser copy; no screen could show the difference.
 const MAX_SAMPLES_A_SIDE: usize = 8193;
@@ -37,6 +37,8 @@ pub struct Ground {
     openness: Arc<Openness>,
     /// The texture of running water, or else of rivers, laid out as `stream` in `render/scene.wgsl`.
     pub(crate) stream: Option<wgpu::TextureView>,
+    /// The places where rivers fall, and how many there are. Running water has none.
+    pub(crate) waterfalls: Option<(wgpu::Buffer, u32)>,
     pub(crate) close_ups: CloseUps,
     probe: OnceLock<wgpu::TextureView>,
     /// The range of heights in each block; then in each square of four blocks, and so on up to the whole.
@@ -59,7 +61,14 @@ impl Ground {
     pub fn new(gpu: &Gpu, passes: &Passes, map_kernels: Option<&Kernels>, land: &Land) -> Self {
         let (land, heights) = upload(gpu, land);
         let ranges = block_ranges(&land.heights);
-        Self { stream: river_texture(gpu, &land), ..Self::with_ranges(gpu, passes, map_kernels, land, heights, ranges) }
+        let falls = waterfalls::find(&land);
+        let waterfalls = (!falls.is_empty())
+            .then(|| (gpu.buffer_of("waterfalls", wgpu::BufferUsages::STORAGE, &falls), falls.len() as u32));
+        Self {
+            stream: river_texture(gpu, &land),
+            waterfalls,
+            ..Self::with_ranges(gpu, passes, map_kernels, land, heights, ranges)
+        }
     }
 
     /// This ground with `land`, whose heights are on the GPU and differ from this ground's by `change_meters`, from its
@@ -82,6 +91,7 @@ impl Ground {
         }
         Self {
             stream: self.stream.clone(),
+            waterfalls: self.waterfalls.clone(),
             ..Self::with_ranges(gpu, passes, map_kernels, land, heights, ranges.into())
         }
     }
@@ -121,6 +131,7 @@ impl Ground {
             maps,
             openness,
             stream: None,
+            waterfalls: None,
             probe: OnceLock::new(),
             ranges,
         }
@@ -141,7 +152,7 @@ impl Ground {
         land: Land,
         [heights, stream]: [wgpu::TextureView; 2],
     ) -> Self {
-        Self { stream: Some(stream), ..self.with_heights(gpu, passes, land, heights) }
+        Self { stream: Some(stream), waterfalls: None, ..self.with_heights(gpu, passes, land, heights) }
     }
 
     fn with_heights(&self, gpu: &Gpu, passes: &Passes, land: Land, heights: wgpu::TextureView) -> Self {

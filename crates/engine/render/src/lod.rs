@@ -7,6 +7,7 @@ use talweg_scene::{Bounds, Eye};
 
 use crate::Ground;
 use crate::close_ups::CloseUps;
+use crate::displacement::Focus;
 use crate::frustum::Frustum;
 use crate::passes::{PATCH_QUADS, Patches};
 
@@ -38,12 +39,13 @@ impl<'a> TerrainLod<'a> {
         }
     }
 
-    /// The patches within `frustum`, and their cut sides down to `base_meters`.
-    pub fn patches(&self, frustum: Frustum, base_meters: f32) -> Patches {
+    /// The patches within `frustum`, and their cut sides down to `base_meters`. `pieces` are the boxes of the solids, and
+    /// `focus` is that of the displaced mesh.
+    pub fn patches(&self, frustum: Frustum, base_meters: f32, pieces: &[Bounds], focus: Option<&Focus>) -> Patches {
         // Corners and steps are counted in the cells of the finest close-up.
         let in_a_cell = 1 << self.ground.close_ups.halvings;
         let cells = self.ground.land.lattice.dims.cells().as_uvec2() * in_a_cell;
-        let mut patches = Patches { land: Vec::new(), sides: vec![[0.0, 0.0, 1.0, 4.0]], far: Vec::new() };
+        let mut patches = Patches { sides: vec![[0.0, 0.0, 1.0, 4.0]], ..Patches::default() };
         // Each entry is a square of one patch's size at the given step.
         let mut pending = vec![(UVec2::ZERO, cells.max_element().div_ceil(PATCH_QUADS).next_power_of_two())];
         while let Some((corner, step)) = pending.pop() {
@@ -64,7 +66,16 @@ impl<'a> TerrainLod<'a> {
             }
             let [column, row, step] = [corner.x, corner.y, step].map(|count| count as f32 / in_a_cell as f32);
             let patch = |side: usize| [column, row, step, side as f32];
-            patches.land.push(patch(0));
+            let is_over = |piece: &Bounds| {
+                piece.low.xz().cmple(bounds.high.xz()).all() && piece.high.xz().cmpge(bounds.low.xz()).all()
+            };
+            match focus {
+                Some(focus) if focus.holds(bounds) => {}
+                _ if focus.is_some_and(|focus| focus.touches(bounds)) || pieces.iter().any(is_over) => {
+                    patches.opened.push(patch(0))
+                }
+                _ => patches.land.push(patch(0)),
+            }
             patches.sides.extend((0..4).filter(|&side| on_edges[side]).map(patch));
         }
         patches

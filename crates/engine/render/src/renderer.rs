@@ -5,15 +5,34 @@ use talweg_gpu::{Gpu, GpuError};
 use talweg_scene::Srgb;
 use talweg_scene::components::Sun;
 
-use crate::sample::{RendererState, Sample, Stop, UserShaderState};
-use crate::targets::{ShadowMaps, Targets};
+use crate::displacement::{DisplacedMesh, Focus};
+use crate::sample::{Canvas, RendererState, Sample, Stop, UserShaderState, cell_radians};
+use crate::targets::{ShadowMaps, Targets, Tile};
 use crate::uniforms::FrameUniform;
-use crate::{DrawError, FrameParams, GpuScene, Phase, Quality};
+use crate::{DrawError, FrameParams, GpuScene, Phase, Quality, View};
 
 pub struct Renderer {
     state: RendererState,
     /// The render targets for each `Quality`, so that going from draft to full and back allocates nothing.
     targets: [Option<(Targets, ShadowMaps)>; 2],
+    displaced: [Option<DisplacedMesh>; 2],
+}
+
+/// How a sample is drawn, besides what it shows.
+#[derive(Default)]
+pub(crate) struct Manner<'a> {
+    pub on_phase_done: Option<&'a mut dyn FnMut(Phase)>,
+    pub is_unwanted: Option<&'a dyn Fn() -> bool>,
+    pub tile: Option<Tile<'a>>,
+    pub keeps_linear: bool,
+}
+
+/// What a sample has left in its targets.
+pub(crate) struct Drawn<'a> {
+    pub targets: &'a Targets,
+    /// The picture before tone mapping, if the sample has kept it.
+    pub linear: Option<wgpu::TextureView>,
+    pub has_water: bool,
 }
 
 /// Each pixel's colour before it was lit, and its roughness.
@@ -56,9 +75,17 @@ impl Renderer {
             samplers: [gpu.sampler(wgpu::AddressMode::ClampToEdge), gpu.sampler(wgpu::AddressMode::Repeat), comparison],
             colour: UserShaderState::new(gpu),
             water: UserShaderState::new(gpu),
+            sky: UserShaderState::new(gpu),
+            image: UserShaderState::new(gpu),
+            no_holes: gpu.texture_of("no holes", [1; 2], wgpu::TextureFormat::R8Unorm, &[&[0]]),
+            no_list: gpu.buffer("no list", wgpu::BufferUsages::STORAGE, 256),
             no_clouds: gpu.volume_of("no clouds", [1; 3], wgpu::TextureFormat::Rg8Unorm, &[0; 2]),
         };
-        Self { state, targets: [None, None] }
+        Self { state, targets: [None, None], displaced: [None, None] }
+    }
+
+    pub(crate) fn gpu(&self) -> &Gpu {
+        &self.state.gpu
     }
 
     /// Adds sample `sample_number` to the picture, and returns it in sRGB. Sample 0 starts a new picture.
@@ -71,8 +98,9 @@ impl Renderer {
         sample_number: u32,
         on_phase_done: Option<&mut dyn FnMut(Phase)>,
     ) -> Result<wgpu::TextureView, DrawError> {
-        self.draw_paced(gpu_scene, params, sample_number, on_phase_done, None)
-            .map(|output| output.expect("nothing has stopped it"))
+        let on_phase_done = on_phase_done.map(|report| report as &mut dyn FnMut(Phase));
+        let drawn = self.draw_in(gpu_scene, params, sample_number, Manner { on_phase_done, ..Manner::default() })?;
+        Ok(drawn.expect("nothing has stopped it").targets.output.clone())
     }
 
     /// Like `draw`, but in small pieces. As soon as `is_unwanted` returns true, this returns `None` and leaves the
@@ -84,57 +112,74 @@ impl Renderer {
         sample_number: u32,
         is_unwanted: &dyn Fn() -> bool,
     ) -> Result<Option<wgpu::TextureView>, DrawError> {
-        self.draw_paced(gpu_scene, params, sample_number, None, Some(is_unwanted))
+        let manner = Manner { is_unwanted: Some(is_unwanted), ..Manner::default() };
+        Ok(self.draw_in(gpu_scene, params, sample_number, manner)?.map(|drawn| drawn.targets.output.clone()))
     }
 
-    fn draw_paced(
+    /// Returns `None` if the sample was given up.
+    pub(crate) fn draw_in(
         &mut self,
         gpu_scene: &GpuScene,
         params: &FrameParams,
         sample_number: u32,
-        mut on_phase_done: Option<&mut dyn FnMut(Phase)>,
-        is_unwanted: Option<&dyn Fn() -> bool>,
-    ) -> Result<Option<wgpu::TextureView>, DrawError> {
+        mut manner: Manner,
+    ) -> Result<Option<Drawn<'_>>, DrawError> {
         let gpu = self.state.gpu.clone();
         let _span = tracing::debug_span!("draw", sample_number).entered();
+        let quality = params.quality as usize;
+        let eye = gpu_scene.eye(&params.camera, params.size_pixels);
+        let focus = Focus::of(gpu_scene, &eye, params.quality)
+            .filter(|_| params.view == View::Lit && !gpu_scene.scenery.terrain.wireframe);
+        let last = self.displaced[quality].take();
+        let follow = |focus| DisplacedMesh::following(last, &gpu, gpu_scene, focus, cell_radians(&eye, params.quality));
+        self.displaced[quality] = focus.map(|focus| gpu.try_allocating(|| follow(focus))).transpose()?;
+
+        let size_pixels = manner.tile.map_or(params.size_pixels, |tile| tile.size_pixels.into());
         let wanted_texels = gpu_scene.scenery.sun.as_ref().unwrap_or(&Sun::default()).shadow_resolution;
         let shadow_texels = params.quality.pick(wanted_texels.min(512), wanted_texels);
-        // Leaves and blades need finer shadows than two maps can give.
-        let shadow_count: u32 = if gpu_scene.batches().any(|batch| batch.is_detailed()) { 3 } else { 2 };
+        // Leaves, blades and ledges need finer shadows than two maps can give.
+        let is_detailed = gpu_scene.displacing.is_some() || gpu_scene.batches().any(|batch| batch.is_detailed());
+        let shadow_count: u32 = if is_detailed { 3 } else { 2 };
         let still_fits = |(targets, maps): &(Targets, ShadowMaps)| {
-            targets.size_pixels == params.size_pixels
+            targets.size_pixels == size_pixels
                 && maps.side_texels == shadow_texels
                 && maps.each.len() as u32 == shadow_count
         };
-        let kept = self.targets[params.quality as usize].take().filter(still_fits);
-        let (targets, shadow_maps) = match kept {
+        let kept = match self.targets[quality].take().filter(still_fits) {
             Some(kept) => kept,
             None => gpu.try_allocating(|| {
-                (Targets::new(&gpu, params.size_pixels), ShadowMaps::new(&gpu, shadow_texels, shadow_count))
+                (Targets::new(&gpu, size_pixels), ShadowMaps::new(&gpu, shadow_texels, shadow_count))
             })?,
         };
+        let (targets, shadow_maps) = &*self.targets[quality].insert(kept);
+        let displaced = self.displaced[quality].as_ref();
+        let canvas = Canvas { targets, shadow_maps, displaced, tile: manner.tile, keeps_linear: manner.keeps_linear };
         let drawn = gpu.scoped(|| {
-            let mut sample = Sample::new(&self.state, gpu_scene, params, &targets, &shadow_maps, sample_number);
-            sample.is_unwanted = is_unwanted;
+            let mut sample = Sample::new(&self.state, gpu_scene, params, canvas, sample_number);
+            sample.is_unwanted = manner.is_unwanted;
             let mut encoder = gpu.encoder("frame");
             gpu.stamp(&mut encoder, None);
             for phase in Phase::ALL {
                 sample.encode(phase, &mut encoder)?;
                 gpu.stamp(&mut encoder, Some(phase.name()));
-                if let Some(report) = &mut on_phase_done {
+                if let Some(report) = &mut manner.on_phase_done {
                     gpu.finish(std::mem::replace(&mut encoder, gpu.encoder("frame")))?;
                     report(phase);
                 }
             }
             gpu.queue.submit([encoder.finish()]);
-            Ok(targets.output.clone())
+            Ok((sample.linear().cloned(), sample.has_water))
         });
-        self.targets[params.quality as usize] = Some((targets, shadow_maps));
         match drawn? {
-            Ok(output) => Ok(Some(output)),
+            Ok((linear, has_water)) => Ok(Some(Drawn { targets, linear, has_water })),
             Err(Stop::Unwanted) => Ok(None),
             Err(Stop::Failed(error)) => Err(error),
         }
+    }
+
+    /// Gives up the targets, so that the next picture leaves what is in them alone.
+    pub(crate) fn release_targets(&mut self) {
+        self.targets = [None, None];
     }
 
     /// The users' shaders' results in the last full sample of the lit view.

@@ -1,5 +1,8 @@
 //! The textures that a picture passes through.
 
+use std::sync::OnceLock;
+
+use glam::UVec2;
 use talweg_gpu::{Gpu, whole_view};
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
@@ -7,6 +10,7 @@ pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub const DEPTH_COPY: TextureFormat = TextureFormat::R32Float;
 pub const ALBEDO: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
+pub const WATER_POINTS: TextureFormat = TextureFormat::Rgba32Float;
 /// The format of the finished picture. It holds sRGB but is not marked so: the last pass encodes, and nothing after it
 /// may do so again.
 pub const OUTPUT: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -28,11 +32,31 @@ pub struct Targets {
     /// A depth texture that marks the pixels with water, so that the water pass skips the rest.
     pub wet: TextureView,
     pub watered: TextureView,
-    /// The mean of the samples so far.
+    /// The mean of the samples so far, with their nearness in alpha.
     pub mean: TextureView,
     /// The bloom pyramid. The first level is half the picture's size, and each later level half the one before.
     pub bloom: Vec<TextureView>,
     pub output: TextureView,
+    /// The textures that only some pictures need, which are made on first use.
+    water_points: OnceLock<TextureView>,
+    finishing: [OnceLock<TextureView>; 2],
+}
+
+/// A part of a picture that is too large to draw at once.
+#[derive(Clone, Copy)]
+pub struct Tile<'a> {
+    pub origin_pixels: UVec2,
+    pub size_pixels: UVec2,
+    pub overview: &'a Overview,
+}
+
+/// A small copy of a whole picture, for what a tile needs from beyond its border.
+pub struct Overview {
+    /// Its size over the picture's.
+    pub scale: f32,
+    /// The picture before an image shader.
+    pub composed: TextureView,
+    pub bloom: TextureView,
 }
 
 impl Targets {
@@ -57,7 +81,35 @@ impl Targets {
             mean: target("mean of samples", HDR),
             bloom: bloom_sizes.map(|size| whole_view("bloom", &gpu.texture("bloom", size, HDR, 1, usage))).collect(),
             output: target("output", OUTPUT),
+            water_points: OnceLock::new(),
+            finishing: Default::default(),
         }
+    }
+
+    fn made<'a>(
+        &self,
+        gpu: &Gpu,
+        slot: &'a OnceLock<TextureView>,
+        label: &str,
+        format: TextureFormat,
+    ) -> &'a TextureView {
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        slot.get_or_init(|| whole_view(label, &gpu.texture(label, self.size_pixels, format, 1, usage)))
+    }
+
+    /// The water shader's input.
+    pub fn water_points(&self, gpu: &Gpu) -> &TextureView {
+        self.made(gpu, &self.water_points, "water points", WATER_POINTS)
+    }
+
+    /// The mean after exposure and bloom.
+    pub fn composed(&self, gpu: &Gpu) -> &TextureView {
+        self.made(gpu, &self.finishing[0], "composed", HDR)
+    }
+
+    /// The mean after depth of field, and later the image shader's results.
+    pub fn filtered(&self, gpu: &Gpu) -> &TextureView {
+        self.made(gpu, &self.finishing[1], "filtered", HDR)
     }
 
     /// The colour pass's input. It borrows two textures that are not drawn until after that pass.

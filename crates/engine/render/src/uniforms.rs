@@ -4,9 +4,11 @@ use glam::{Mat4, Vec2, Vec3, Vec4};
 use talweg_core::{hash_u32, unit_float};
 use talweg_exact::ExactMath;
 use talweg_scene::Eye;
-use talweg_scene::components::{Backdrop, Shading, Sky, Sun, ToneMapping, direction_from};
+use talweg_scene::components::{Backdrop, Shading, Sky, Sun, ToneMapping};
 
+use crate::displacement::Focus;
 use crate::passes::Cascade;
+use crate::targets::Tile;
 use crate::{FrameParams, GpuScene, View};
 
 talweg_core::gpu_struct! {
@@ -76,12 +78,21 @@ talweg_core::gpu_struct! {
         pub close_up_count: u32,
         pub clearance_meters: f32,
         pub lod_height_meters: f32,
-        pub _padding: [u32; 3],
+        pub overview_scale: f32,
+        pub tile_origin_pixels: Vec2,
+        pub displaced_centre: Vec3,
+        pub displaced_radius_meters: f32,
+        pub whole_pixels: Vec2,
+        pub focus_meters: f32,
+        pub defocus_pixel_meters: f32,
+        pub displaced_edge_radians: f32,
+        pub widest_blur_pixels: f32,
+        pub _padding: [u32; 2],
     }
 }
 
-/// The light of a full moon, as a dark-adapted eye sees it.
-const MOONLIGHT: Vec3 = Vec3::new(0.2, 0.28, 0.44);
+/// The radius of the widest blur of depth of field, as a share of the picture's height.
+pub const WIDEST_BLUR_SHARE: f32 = 1.0 / 60.0;
 
 /// How far the sea or the clouds spread. `render/frame.wgsl` depends on the order of the variants.
 enum Extent {
@@ -103,6 +114,9 @@ impl FrameUniform {
             frame.tone_mapping = params.camera.tone_mapping as u32;
             frame.exposure = params.camera.exposure_stops.exact_exp2();
             frame.bloom = params.camera.bloom;
+            frame.focus_meters = params.camera.focus_meters;
+            frame.defocus_pixel_meters = params.camera.aperture_meters / 2.0 / eye.pixel_radians;
+            frame.widest_blur_pixels = WIDEST_BLUR_SHARE * frame.whole_pixels.y;
         }
         if let Some(legend) = params.view.legend(&gpu_scene.ground) {
             let stop = |[r, g, b]: [u8; 3]| Vec3::new(r.into(), g.into(), b.into()) / 255.0;
@@ -118,6 +132,8 @@ impl FrameUniform {
         // samples.
         self.jitter_pixels = (Vec2::new(0.754_877_7, 0.569_840_3) * sample_number as f32 + 0.5).fract() - 0.5;
         self.viewport_pixels = glam::UVec2::from(params.size_pixels).as_vec2();
+        self.whole_pixels = self.viewport_pixels;
+        self.overview_scale = 1.0;
         self.clip_from_world = eye.clip_from_world(self.jitter_pixels / self.viewport_pixels * Vec2::new(2.0, -2.0));
         self.eye = eye.position;
         self.forward = eye.forward;
@@ -130,6 +146,28 @@ impl FrameUniform {
         self.sample_number = sample_number as f32;
         self.taps = params.quality.pick(1, 4);
         self.least_scatter_pixels = params.quality.pick(6.0, 2.5);
+    }
+
+    /// Narrows the view to a tile of the picture.
+    pub fn set_tile(&mut self, tile: &Tile) {
+        self.tile_origin_pixels = tile.origin_pixels.as_vec2();
+        self.viewport_pixels = tile.size_pixels.as_vec2();
+        self.overview_scale = tile.overview.scale;
+        let share = self.viewport_pixels / self.whole_pixels;
+        let from_corner = (self.tile_origin_pixels + self.viewport_pixels / 2.0) / self.whole_pixels;
+        // The tile's middle, from -1 to 1 with y up.
+        let middle = (2.0 * from_corner - 1.0) * Vec2::new(1.0, -1.0);
+        let narrowing = Mat4::from_scale(share.recip().extend(1.0)) * Mat4::from_translation(-middle.extend(0.0));
+        self.clip_from_world = narrowing * self.clip_from_world;
+        self.forward += self.right * middle.x + self.up * middle.y;
+        self.right *= share.x;
+        self.up *= share.y;
+    }
+
+    pub fn set_displacement(&mut self, focus: &Focus) {
+        self.displaced_centre = focus.centre;
+        self.displaced_radius_meters = focus.radius_meters;
+        self.displaced_edge_radians = focus.edge_radians;
     }
 
     fn set_land(&mut self, gpu_scene: &GpuScene, view: View) {
@@ -159,19 +197,16 @@ impl FrameUniform {
     fn set_light(&mut self, gpu_scene: &GpuScene) {
         let sun = gpu_scene.scenery.sun.clone().unwrap_or(Sun { intensity: 0.0, shadows: false, ..Sun::default() });
         let sky = gpu_scene.scenery.sky.clone().unwrap_or(Sky { intensity: 0.0, ..Sky::default() });
-        self.sun_direction = sun.direction();
+        (self.sun_direction, self.sun_light) = gpu_scene.scenery.sunlight(&gpu_scene.environment);
         self.sun_radius_radians = sun.softness_degrees.to_radians() / 2.0;
-        self.sun_light = sun.colour.linear() * sun.intensity * gpu_scene.environment.sun_tint;
         self.has_sun_shadows = sun.shadows.into();
         self.has_sun_disc = gpu_scene.environment.is_procedural.into();
 
         if let Some((night, darkness)) = gpu_scene.scenery.night_now().filter(|_| gpu_scene.environment.is_procedural) {
-            self.sun_direction = direction_from(night.moon_azimuth_degrees, night.moon_elevation_degrees);
-            self.sun_light = MOONLIGHT * night.moon_phase * darkness;
             self.moon_phase = night.moon_phase;
             self.moon_and_stars = Vec2::new(darkness, night.stars * darkness.exact_powi(4));
         }
-        let turn_degrees = if gpu_scene.environment.is_procedural { sun.azimuth_degrees } else { sky.rotation_degrees };
+        let turn_degrees = gpu_scene.scenery.sky_turn_degrees(&gpu_scene.environment);
         self.soft_light =
             gpu_scene.environment.soft_light(turn_degrees).map(|term| (term * sky.intensity * sky.light).extend(0.0));
         self.soft_light[0] += (sky.ambient_colour.linear() * sky.ambient).extend(0.0);

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use talweg_core::Keyed;
+use talweg_core::{Key, Keyed};
 use talweg_fields::{Domain, FieldId};
 use talweg_gpu::{Binding, Gpu, GpuError};
 use talweg_shader::{LoopFault, ParameterBits, UserShader, VALUE_SLOTS};
@@ -54,6 +54,7 @@ impl<Pipeline> BoundShader<Pipeline> {
         let textures = self.textures.iter().map(view).collect::<Result<_, _>>()?;
         let values = self.values.clone();
         Ok(UserInputs {
+            bound_key: Key::of(self),
             shader: Arc::clone(&self.shader),
             values,
             textures,
@@ -66,6 +67,8 @@ impl<Pipeline> BoundShader<Pipeline> {
 /// The inputs of a `BoundShader` for one land, with its fields uploaded as textures.
 #[derive(Clone, Hash)]
 pub struct UserInputs {
+    /// The key of the `BoundShader`, by which it is rejected if it fails.
+    pub bound_key: Key,
     pub shader: Arc<UserShader>,
     pub values: Vec<ParameterBits>,
     /// One for each of the shader's textures.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use talweg_assets::{Asset, AssetReader, NamedField};
+use talweg_assets::{Asset, AssetReader, ImageSetFiles, NamedField};
 use talweg_core::{Diagnostic, Files, Keyed, Picture};
 use talweg_fields::COVERS;
 use talweg_formats::{HeightmapFile, PlacedHeightmap, decode_image};
@@ -175,6 +175,13 @@ impl<'a> Loader<'a> {
             decode_image(&content.bytes).map(|pixels| Arc::new(UserImage::new(&label, pixels, is_srgb)))
         });
         image.transpose().map_err(|cause| asset.unusable(&cause))
+    }
+
+    pub fn image_set(&mut self, files: &ImageSetFiles) -> Result<Keyed<Arc<UserImage>>, Diagnostic> {
+        let image = self.memo.compute(files, |files| {
+            files.decode().map(|levels| Arc::new(UserImage::of_mip_levels("image set", &levels)))
+        });
+        image.transpose().map_err(|cause| files.error(&cause))
     }
 
     /// One grey pixel that stands in for a missing image or field.

@@ -44,6 +44,11 @@ impl UserImage {
         Self::of_levels(label, texels, picture, &coarser_pictures(picture, is_srgb))
     }
 
+    /// An image of data, with its mip levels given, finest first.
+    pub fn of_mip_levels(label: &str, levels: &[Picture]) -> Self {
+        Self::of_levels(label, Texels::Rgba8Unorm, &levels[0], &levels[1..])
+    }
+
     pub fn of_grid(label: &str, grid: &Grid) -> Self {
         let image = Image { width: grid.dims().columns, height: grid.dims().rows, pixels: grid.values().to_vec() };
         Self::of_levels(label, Texels::R32Float, &image, &[])

@@ -57,7 +57,7 @@ pub fn shader_access<Pipeline>(bound: &BoundShader<Pipeline>) -> Access {
         None => Reach::Point,
     };
     let height = (reads_heights(&bound.shader) || usage.calls("below_at")).then_some(HEIGHT);
-    let maps = FROM_MAPS.into_iter().filter(|(_, members)| usage.reads_any(members)).map(|(id, _)| id);
+    let maps = FROM_MAPS.into_iter().filter(|(_, members)| reads_land(&bound.shader, members)).map(|(id, _)| id);
     let globals = [(Global::Time, &["time"][..]), (Global::SeaLevel, FROM_SEA_LEVEL)];
     Access {
         globals: globals
@@ -70,7 +70,12 @@ pub fn shader_access<Pipeline>(bound: &BoundShader<Pipeline>) -> Access {
 }
 
 fn reads_heights(shader: &UserShader) -> bool {
-    shader.usage.reads_any(FROM_HEIGHT) || shader.usage.reads_any(FROM_NEIGHBOURS)
+    reads_land(shader, FROM_HEIGHT) || reads_land(shader, FROM_NEIGHBOURS)
+}
+
+/// Whether a shader reads any of these members of the land. Another input may have a `depth` that is not the water's.
+fn reads_land(shader: &UserShader, members: &[&str]) -> bool {
+    shader.role.is_on_land && shader.usage.reads_any(members)
 }
 
 /// Runs a shader, and returns each sample's result or, with `wants_probe`, what was passed to `probe` there. The
@@ -119,7 +124,7 @@ pub(crate) fn strip_inputs(kernel: &Kernel, domain: &Domain, fields: &mut Fields
     let heights = if reads_heights(shader) { fields.shared_unless_zero(&HEIGHT)? } else { None };
     let mut maps = [const { None }; 4];
     for (map, (id, members)) in maps.iter_mut().zip(FROM_MAPS) {
-        if shader.usage.reads_any(members) {
+        if reads_land(shader, members) {
             *map = fields.shared_unless_zero(&id)?;
         }
     }

@@ -7,6 +7,7 @@ mod bake;
 mod climate;
 mod far;
 mod fields;
+mod point_runner;
 mod scatter;
 mod steps;
 mod strips;
@@ -14,6 +15,7 @@ mod styler;
 
 pub use bake::{Bake, bake, find_defect, shader_access};
 pub use fields::plan_probe;
+pub use point_runner::PointRunner;
 pub use scatter::ScatterPlan;
 pub use strips::Kernel;
 pub use strips::on_gpu::STRIP_BINDINGS;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use talweg_core::{Diagnostic, Key};
 use talweg_fields::{FieldId, HEIGHT, LAKE, RIVER, ROAD, SITE, WATER};
 use talweg_graph::{Access, BuildError, Evaluator, FieldSet, Planner, Result};
-use talweg_scatter::{Placed, Scatter, Scattering, Styling};
-use talweg_scene::{Entity, Role, ShaderFile};
+use talweg_scatter::{Floors, Placed, Scatter, Scattering, Styling};
+use talweg_scene::{Entity, Role};
 
 use crate::bake::{Bake, shader_access};
 use crate::strips::Kernel;
@@ -23,9 +23,7 @@ pub struct ScatterPlan {
 
 impl ScatterPlan {
     pub fn new(planner: &mut Planner, entity: Entity, settings: Scatter) -> Result<Self, Diagnostic> {
-        let scene = planner.scene();
-        let has_shader =
-            scene.shaders().role(entity) == Some(Role::SCATTER) && scene.get::<ShaderFile>(entity).is_some();
+        let has_shader = planner.scene().shaders().has_own(entity, Role::SCATTER);
         let mut plan = Self {
             settings,
             obstacles: Vec::new(),
@@ -58,7 +56,12 @@ impl ScatterPlan {
         access
     }
 
-    pub fn on(&self, fields: &mut FieldSet, evaluator: &mut Evaluator) -> Result<Scattering> {
+    pub fn on(
+        &self,
+        fields: &mut FieldSet,
+        floors: Option<Arc<dyn Floors>>,
+        evaluator: &mut Evaluator,
+    ) -> Result<Scattering> {
         let mut mask = None;
         if let Some(id) = &self.mask {
             evaluator.derive(fields, id)?;
@@ -76,12 +79,17 @@ impl ScatterPlan {
             obstacles.extend(fields.get(id).map(|grid| (id.clone(), grid.clone())));
         }
         let land = fields.only(|id| *id == HEIGHT).land().value;
-        Ok(Scattering { settings: self.settings.clone(), land, mask, obstacles, shader })
+        Ok(Scattering { settings: self.settings.clone(), land, mask, obstacles, shader, floors })
     }
 
     /// Places the scatter's copies over the whole of `fields`.
-    pub fn place(&self, fields: &mut FieldSet, evaluator: &mut Evaluator) -> Result<Vec<Placed>> {
-        self.on(fields, evaluator)?.place().map_err(|fault| BuildError::Bake(self.shader_key(), fault))
+    pub fn place(
+        &self,
+        fields: &mut FieldSet,
+        floors: Option<Arc<dyn Floors>>,
+        evaluator: &mut Evaluator,
+    ) -> Result<Vec<Placed>> {
+        self.on(fields, floors, evaluator)?.place().map_err(|fault| BuildError::Bake(self.shader_key(), fault))
     }
 
     /// The key that identifies the scatter's shader in an error.

@@ -72,9 +72,11 @@ impl Styling for Styler {
         let mut choices = Vec::from_iter(copies.iter().map(Choice::usual));
         for (copies, choices) in copies.chunks(COPIES_A_DISPATCH).zip(choices.chunks_mut(COPIES_A_DISPATCH)) {
             let surfaces = self.surfaces(copies);
-            let choices = bytemuck::cast_slice_mut(choices);
+            let choices: &mut [[u32; 4]] = bytemuck::cast_slice_mut(choices);
             match &self.processor {
-                Processor::Cpu(runner) => runner.run_copies(&self.inputs, &surfaces, choices)?,
+                Processor::Cpu(runner) => {
+                    runner.run_list(&self.inputs, copies.len(), surfaces.as_flattened(), choices.as_flattened_mut())?;
+                }
                 Processor::Gpu(gpu, uploaded) => uploaded.run_copies(&self.inputs, gpu, &surfaces, choices)?,
             }
         }

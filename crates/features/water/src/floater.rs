@@ -11,7 +11,8 @@ use talweg_runtime::{Followed, Origin, Place, SizeMeters, Tick, drawn, system};
 use talweg_scatter::crowding_advice;
 use talweg_scene::components::Model;
 use talweg_scene::{
-    Advice, Appearance, Entity, Instances, ModelId, Pose, Poses, Scene, Srgb, Transform, choice, component, hook,
+    Advice, Appearance, Entity, Instances, ModelId, ModelShader, Pose, Poses, Scene, Srgb, Transform, choice,
+    component, hook,
 };
 
 use crate::solver::{Launch, Water};
@@ -84,12 +85,14 @@ system!(Spawn: launch_floaters);
 /// Floaters that look alike get neighbouring poses, so that they are drawn at once.
 fn launch_floaters(world: &mut World, tick: &mut Tick) {
     let mut floaters = Vec::new();
-    for (entity, floater, model, origin) in world.query_mut::<(Entity, &Floater, Option<&Model>, &Origin)>() {
+    for (entity, floater, model, shader, origin) in
+        world.query_mut::<(Entity, &Floater, Option<&Model>, Option<&ModelShader>, &Origin)>()
+    {
         let draught_meters = DRAUGHT * floater.size_meters;
         let launch =
             |(start, heading_radians)| Launch { xz_meters: start - tick.pan_meters, heading_radians, draught_meters };
         let launches: Vec<_> = floater.starts(origin.0).map(launch).collect();
-        floaters.push((Key::of(&appearance_afloat(floater, model)), entity, floater.size_meters, launches));
+        floaters.push((Key::of(&appearance_afloat(floater, model, shader)), entity, floater.size_meters, launches));
     }
     floaters.sort_by_key(|(appearance, entity, ..)| (*appearance, entity.id()));
     let mut first = 0;
@@ -129,9 +132,9 @@ fn follow_floaters(world: &mut World, tick: &mut Tick) {
     }
 }
 
-fn appearance_afloat(floater: &Floater, model: Option<&Model>) -> Appearance {
+fn appearance_afloat(floater: &Floater, model: Option<&Model>, shader: Option<&ModelShader>) -> Appearance {
     match model {
-        Some(model) => Appearance::of_model(model),
+        Some(model) => Appearance::of_model(model, shader),
         None => Appearance::plain(ModelId::Shape(floater.hull.built_in_shape()), floater.size_meters, floater.colour),
     }
 }
@@ -139,10 +142,10 @@ fn appearance_afloat(floater: &Floater, model: Option<&Model>) -> Appearance {
 drawn!(floaters);
 
 fn floaters(world: &World, _: &Land) -> Vec<Instances> {
-    let mut query = world.query::<(&Floater, Option<&Model>, &Afloat)>();
+    let mut query = world.query::<(&Floater, Option<&Model>, Option<&ModelShader>, &Afloat)>();
     let mut all: Vec<_> = query
         .iter()
-        .map(|(floater, model, afloat)| (appearance_afloat(floater, model), afloat.indices.clone()))
+        .map(|(floater, model, shader, afloat)| (appearance_afloat(floater, model, shader), afloat.indices.clone()))
         .collect();
     all.sort_by_key(|(_, copies)| copies.start);
     let merged = all.chunk_by(|a, b| a.0 == b.0).map(|alike| Instances {

@@ -2,8 +2,9 @@
 
 use egui::{Context, FullOutput, Rect};
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
+use glam::UVec2;
 use talweg_core::Picture;
-use talweg_engine::{Drawable, render_still};
+use talweg_engine::Drawable;
 use talweg_gpu::{Gpu, GpuError};
 use talweg_render::{DrawError, FrameParams, Renderer};
 use talweg_scene::Legend;
@@ -62,18 +63,25 @@ pub fn finished_picture(
     drawable: &Drawable,
     params: &FrameParams,
 ) -> Result<Picture, DrawError> {
-    let output = render_still(renderer, drawable, params)?;
-    if let Some(legend) = params.view.legend(&drawable.gpu_scene.ground) {
-        add_legend(gpu, &output, &legend)?;
-    }
-    Ok(renderer.read(&output)?)
+    let legend = params.view.legend(&drawable.gpu_scene.ground);
+    drawable.still(params).picture(renderer, &|tile, origin_pixels| match &legend {
+        Some(legend) => add_legend(gpu, tile, origin_pixels, params.size_pixels.into(), legend),
+        None => Ok(()),
+    })
 }
 
-/// Paints the editor's legend onto a picture, scaled to the picture's width.
-fn add_legend(gpu: &Gpu, picture: &wgpu::TextureView, legend: &Legend) -> Result<(), GpuError> {
-    let size_pixels = egui::vec2(picture.texture().width() as f32, picture.texture().height() as f32);
+/// Paints the editor's legend onto a tile of a picture, scaled to the picture's width.
+fn add_legend(
+    gpu: &Gpu,
+    picture: &wgpu::TextureView,
+    origin_pixels: UVec2,
+    size_pixels: UVec2,
+    legend: &Legend,
+) -> Result<(), GpuError> {
+    let [origin_pixels, size_pixels] =
+        [origin_pixels, size_pixels].map(|pixels| egui::Vec2::from(pixels.as_vec2().to_array()));
     let pixels_per_point = (size_pixels.x / 1100.0).clamp(0.6, 6.0);
-    let rect = Rect::from_min_size(egui::Pos2::ZERO, size_pixels / pixels_per_point);
+    let rect = Rect::from_min_size((-origin_pixels / pixels_per_point).to_pos2(), size_pixels / pixels_per_point);
     let mut input = egui::RawInput { screen_rect: Some(rect), ..Default::default() };
     input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(pixels_per_point);
     let context = Context::default();

@@ -84,7 +84,7 @@ impl Document {
                 (format!("import super::{module}::{{{function} as below}};\n"), "below(s)")
             }
         };
-        let text = materials_as_code(scene, &materials, Some((&import, below))).map_err(|(_, cause)| cause)?;
+        let text = materials_as_code(scene, &materials, Some((&import, below))).map_err(|(.., cause)| cause)?;
         let removal = |&(entity, _): &(Entity, _)| {
             let change = if is_alone(scene, entity) { Change::Remove } else { Change::Detach(Material::KIND) };
             Edit::new(&scene.name(entity), change)

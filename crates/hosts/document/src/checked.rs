@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use talweg_assets::{Asset, AssetReader, ModelFile, NamedField};
+use talweg_assets::{Asset, AssetReader, ImageSetFiles, ModelFile, NamedField};
 use talweg_core::{Diagnostic, Files, Key, limits};
 use talweg_formats::{decode_image, decode_panorama, decode_picture};
 use talweg_scatter::Scatter;
@@ -11,7 +11,7 @@ use talweg_scene::components::{Heightmap, Mask, Model, Raster, Sculpt};
 use talweg_scene::schema::{Described, with_colour};
 use talweg_scene::{Entity, Role, Scene, Slot, property};
 use talweg_scene_file::SceneFile;
-use talweg_shader::{Library, Program, ShaderSources, TextureSource, UserShader};
+use talweg_shader::{Library, Program, ShaderSources, TextureParameter, TextureSource, UserShader};
 
 #[derive(Default)]
 pub struct Checked {
@@ -47,12 +47,12 @@ impl Checked {
             return Ok(());
         }
         let sources = ShaderSources::read(files, library, &content)?;
-        // A file named for a role is meant to have its function. `scatter` is also a likely name for helpers.
+        // A file named for a role is meant to have its function. Some roles' names are likely ones for helpers too.
         let stem = with_colour(&path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
         let named = Role::ALL
             .iter()
             .copied()
-            .filter(|&role| !role.has_own_names() && role != Role::SCATTER && role.name == stem);
+            .filter(|&role| !role.has_own_names() && role.marker.is_none() && role.name == stem);
         let mut roles = sources.roles();
         if roles.is_empty() {
             roles = named.collect();
@@ -73,17 +73,13 @@ impl Checked {
         }
         let shader = UserShader::new(sources, role)?;
         if self.linked.insert(shader.key) {
-            for pass in BTreeSet::from([role.pass, role.baking_pass]) {
+            let displacing = shader.usage.displaces().then_some(Role::DISPLACING_PASS);
+            for pass in BTreeSet::from_iter([role.pass, role.baking_pass].into_iter().chain(displacing)) {
                 self.programs.push((shader.path().to_owned(), shader.in_pass(files, pass)?.check()?));
             }
             self.diagnostics.extend(shader.warnings.iter().cloned());
             for texture in &shader.textures {
-                if let TextureSource::Image { file, .. } = &texture.source {
-                    let decoded = Asset::read(files, file, &texture.site).and_then(|asset| asset.decode(decode_image));
-                    if let Err(fault) = decoded {
-                        self.diagnostics.push(fault);
-                    }
-                }
+                self.diagnostics.extend(check_texture(files, texture).err());
             }
         }
         Ok(shader)
@@ -118,6 +114,17 @@ impl Checked {
             let mut reads = Reads { inputs, shaders: &shaders, reader, chain: Vec::new(), followed: HashSet::new() };
             self.diagnostics.extend(reads.faults_of(entity));
         }
+    }
+}
+
+fn check_texture(files: &mut Files, texture: &TextureParameter) -> Result<(), Diagnostic> {
+    match &texture.source {
+        TextureSource::Image { file, .. } => Asset::read(files, file, &texture.site)?.decode(decode_image).map(drop),
+        TextureSource::ImageSet(folder) => {
+            let set = ImageSetFiles::read(files, folder, &texture.site)?;
+            set.decode().map(drop).map_err(|cause| set.error(&cause))
+        }
+        TextureSource::Map(_) => Ok(()),
     }
 }
 
@@ -219,7 +226,7 @@ impl Reads<'_> {
                     (!is_setting && inputs.built_in_map(Some(entity), texture).is_none())
                         .then(|| inputs.mapped(Some(entity), texture, name))
                 }
-                TextureSource::Image { .. } => None,
+                TextureSource::Image { .. } | TextureSource::ImageSet(_) => None,
             });
         let depth = self.chain.len();
         // Only an entity's field can be read by others, and so be part of a cycle.

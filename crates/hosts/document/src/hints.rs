@@ -68,7 +68,7 @@ impl SceneShaders<'_> {
             let of_user = shader.textures.into_iter().filter(|texture| !texture.is_of_library);
             let names = of_user.filter_map(|texture| match texture.source {
                 TextureSource::Map(name) => Some(name),
-                TextureSource::Image { .. } => None,
+                TextureSource::Image { .. } | TextureSource::ImageSet(_) => None,
             });
             names.chain(entities).collect()
         })

@@ -13,9 +13,9 @@ use talweg_desktop::record::{ENGINE_RECORD, checksum, record_path};
 use talweg_export::baked::Part;
 use talweg_export::items::Item;
 use talweg_export::targets::{godot, unity};
-use talweg_export::{BakedExport, Content, ExportPlan, Tiling, scatter, targets};
-use talweg_fields::{FieldId, HEIGHT, Scale, Window};
-use talweg_formats::{Channels, EXR, GridFormat, LandMesh, Raster, encode_picture};
+use talweg_export::{BakedExport, Content, ExportPlan, HoleMask, Tiling, scatter, targets};
+use talweg_fields::{Dims, FieldId, HEIGHT, HOLE, Scale, Window};
+use talweg_formats::{Channels, EXR, GridFormat, LandMesh, Raster, encode_picture, write_meshes};
 use talweg_processes::ProcessState;
 use talweg_scene::components::GameEngine;
 
@@ -81,6 +81,19 @@ impl<'a> Writer<'a> {
             Content::Field(ref id) => self.numbers(item, id),
             Content::Mesh => self.mesh(item),
             _ if self.export.is_overview() && item.content.is_tiled() => Ok(()),
+            // A road may have come to need no tunnel.
+            Content::Solids | Content::Holes(_)
+                if *part == Part::All && plan.is_folder && self.export.solids.is_none() =>
+            {
+                Ok(())
+            }
+            Content::Solids => {
+                let export = self.export;
+                self.tiles(item, export.windows(), |file, window| {
+                    write_meshes(file, &export.solid_meshes(window, true))
+                })
+            }
+            Content::Holes(mask) => self.holes(item, mask),
             Content::Albedo => match targets::of(plan.engine).colour_map {
                 Some(convert) => self.picture(item, &convert(&self.export.colours().albedo), Channels::Rgba),
                 None => self.picture(item, &self.export.colours().albedo, Channels::Rgb),
@@ -96,7 +109,7 @@ impl<'a> Writer<'a> {
             _ if is_spare(&item.content) => Ok(()),
             Content::Splat(page) if targets::of(plan.engine).has_splat_grid => self.unity_splats(item, page),
             Content::Control => {
-                let grid = &godot::control_map(&self.export.colours().splats);
+                let grid = &godot::control_map(&self.export.colours().splats, land.field(&HOLE));
                 let place = &self.export.place();
                 self.tiles(item, self.export.windows(), |file, window| {
                     let raster =
@@ -124,6 +137,25 @@ impl<'a> Writer<'a> {
                 self.file(&item.path, |file| state.write_agents(file))
             }
         }
+    }
+
+    fn holes(&mut self, item: &Item, mask: HoleMask) -> Result<(), Diagnostic> {
+        let hole = self.export.land.field(&HOLE);
+        self.tiles(item, self.export.windows(), |file, window| {
+            let is_hole = |x: usize, y: usize| {
+                hole.is_some_and(|hole| hole.at(window.first_column + x, window.first_row + y) > 0.5)
+            };
+            let Dims { columns, rows, .. } = window.dims;
+            let picture = match mask {
+                HoleMask::WhiteSamples => {
+                    Picture::from_fn(columns, rows, |x, y| [u8::MAX * u8::from(is_hole(x, y)); 4])
+                }
+                HoleMask::BlackCells => Picture::from_fn(columns - 1, rows - 1, |x, y| {
+                    [u8::MAX * u8::from(!(0..4).any(|corner| is_hole(x + corner % 2, y + corner / 2))); 4]
+                }),
+            };
+            encode_picture(file, &picture, Window::whole(Dims::new(picture.width, picture.height)), Channels::One(0))
+        })
     }
 
     fn unity_splats(&mut self, item: &Item, page: usize) -> Result<(), Diagnostic> {
@@ -202,7 +234,7 @@ impl<'a> Writer<'a> {
                 .map_err(|cause| io::Error::other(cause.to_string()))?
                 .measured_from(export.origin_meters());
             triangles += mesh.triangle_count();
-            mesh.write_glb(file, &export.colours().albedo)
+            mesh.write_glb(file, &export.colours().albedo, &export.solid_meshes(window, false))
         })?;
         self.triangles = triangles;
         self.counts.extend([("triangles", triangles as f64), ("error", talweg_scene::Value::decimal(error_meters))]);

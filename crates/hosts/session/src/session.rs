@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use talweg_core::{CancelFlag, Cancelled, Diagnostic};
 use talweg_document::Document;
-use talweg_engine::{CloseUp, Drawable, Goal, Request};
+use talweg_engine::{CloseUp, Goal, Request};
 use talweg_gpu::LazyGpu;
 use talweg_runtime::Frame;
 use talweg_scene::components::Camera;
-use talweg_scene::{Edit, Role, Stroke};
+use talweg_scene::{Edit, Stroke};
 
 use crate::messages::{Mailbox, Message, NumberedRequest, Progress, Update};
 use crate::{Options, Status, coordinator};
@@ -265,15 +265,7 @@ impl Session {
         self.mailbox.send(Message::Resume);
     }
 
-    /// Reports that a shader of `drawable` failed when it was drawn, so that the last good one comes back.
-    pub fn reject(&self, drawable: &Drawable, role: Role, why: Diagnostic) {
-        self.reject_shader(
-            if role == Role::WATER { drawable.water_shader_key } else { drawable.colour_shader_key },
-            why,
-        );
-    }
-
-    /// Like `reject`, by the key of a `BoundShader`.
+    /// Reports that a shader failed when it was drawn, so that the last good one comes back. `key` is its `BoundShader`'s.
     pub fn reject_shader(&self, key: talweg_core::Key, why: Diagnostic) {
         self.mailbox.send(Message::Reject(key, why));
     }

@@ -16,6 +16,8 @@ use talweg_shader::{
     Library, MAX_PARAMETERS, ParameterBits, ShaderSources, TextureParameter, TextureSource, UserShader,
 };
 
+use crate::ImageSetFiles;
+
 pub struct AssetReader<'a> {
     pub files: &'a mut Files,
     pub library: &'a Library,
@@ -112,8 +114,12 @@ impl AssetReader<'_> {
         for (entity, material) in materials.iter().filter(|(_, material)| !material.mask.0.is_empty()) {
             self.find_field(&material.mask.0, &[]).map_err(|cause| mask_error(*entity, cause))?;
         }
-        let text =
-            materials_as_code(self.scene, &materials, None).map_err(|(entity, cause)| mask_error(entity, cause))?;
+        let text = materials_as_code(self.scene, &materials, None)
+            .map_err(|(entity, field, cause)| self.field_error(entity, Material::KIND, field, &cause))?;
+        for (entity, material) in materials.iter().filter(|(_, material)| !material.images.is_empty()) {
+            let site = self.field_error(*entity, Material::KIND, "images", "");
+            ImageSetFiles::read(self.files, &self.file.resolve(&material.images), &site)?;
+        }
         sources.painted(self.files, &paths::with_suffix(self.file.path(), " (materials)"), &text)
     }
 

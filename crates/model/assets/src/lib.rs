@@ -4,9 +4,11 @@
 mod advice;
 mod asset_reader;
 mod brush_image;
+mod image_set;
 mod sandbox;
 
 pub use advice::advice;
 pub use asset_reader::{Asset, AssetReader, ModelFile, NamedField};
 pub use brush_image::decode_brush_image;
+pub use image_set::ImageSetFiles;
 pub use sandbox::declared_components;

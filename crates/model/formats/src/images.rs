@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Write};
 use glam::{Vec3, Vec4};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba32FImage};
-use talweg_core::{Image, MemoryCap, Panorama, Picture, limits};
+use talweg_core::{Image, LinearPicture, MemoryCap, Panorama, Picture, limits};
 use talweg_fields::{Dims, Window};
 use talweg_scene::Srgb;
 
@@ -71,13 +71,13 @@ fn check_deep_size(width: usize, height: usize) -> Result<(), String> {
     Ok(())
 }
 
-fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
     let (mut image, orientation) = decode_stored(bytes)?;
     image.apply_orientation(orientation);
     Ok(image)
 }
 
-fn is_float(image: &DynamicImage) -> bool {
+pub(crate) fn is_float(image: &DynamicImage) -> bool {
     matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_))
 }
 
@@ -150,6 +150,28 @@ pub fn encode_picture(file: &mut impl Write, picture: &Picture, window: Window, 
         Channels::Rgb => write_rows(pixels, &rows, |[red, green, blue, _]| [red, green, blue]),
         Channels::Rgba => write_rows(pixels, &rows, |pixel| pixel),
     })
+}
+
+/// Writes a render as OpenEXR, with the channels `R`, `G` and `B`, `Z`, and `N.X`, `N.Y` and `N.Z`.
+pub fn encode_linear_picture(file: impl Write + io::Seek, picture: &LinearPicture) -> io::Result<()> {
+    use exr::prelude::{Encoding, SpecificChannels, WritableImage, f16};
+    let channels = SpecificChannels::build()
+        .with_channel::<f16>("R")
+        .with_channel::<f16>("G")
+        .with_channel::<f16>("B")
+        .with_channel::<f32>("Z")
+        .with_channel::<f16>("N.X")
+        .with_channel::<f16>("N.Y")
+        .with_channel::<f16>("N.Z")
+        .with_pixel_fn(|at| {
+            let pixel = picture.at(at.x(), at.y());
+            let [red, green, blue] = pixel.light_bits.map(f16::from_bits);
+            let [x, y, z] = pixel.normal_bits.map(f16::from_bits);
+            (red, green, blue, pixel.depth_meters, x, y, z)
+        });
+    let size = (picture.width, picture.height);
+    let image = exr::image::Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels);
+    image.write().to_buffered(file).map_err(io::Error::other)
 }
 
 /// Writes a PNG. The pixels are streamed, so that the largest grid needs no second copy.

@@ -7,6 +7,7 @@ mod exr_layer;
 mod geo;
 mod grids;
 mod heightmap;
+mod image_set;
 mod images;
 mod land_mesh;
 mod model;
@@ -19,7 +20,10 @@ pub use grids::{EXR, GridFormat, Raster};
 pub use heightmap::{
     Dem, HEIGHTMAP_EXTENSIONS, HeightmapFile, Heights, PlacedHeightmap, Sidecars, Survey, Unit, is_heightmap,
 };
-pub use images::{Channels, Pixels, decode_image, decode_panorama, decode_picture, encode_picture};
-pub use land_mesh::{LandMesh, MeshError};
+pub use image_set::{MapKind, choose_maps, pack_image_set};
+pub use images::{
+    Channels, Pixels, decode_image, decode_panorama, decode_picture, encode_linear_picture, encode_picture,
+};
+pub use land_mesh::{LandMesh, MeshError, PaintedMesh, write_meshes};
 pub use model::{decode_gltf, gltf_parts};
 pub use mosaic::join_pictures;

@@ -109,6 +109,7 @@ mod tests {
             mask: Some(grid(9000).into()),
             obstacles: Vec::new(),
             shader: None,
+            floors: None,
         }
     }
 

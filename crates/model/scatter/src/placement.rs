@@ -3,6 +3,8 @@
 //! Places lie on a jittered lattice in the land's own drifting coordinates, and each takes its random numbers from its own
 //! position. So copies travel with the land, and changing the mask in one spot moves none elsewhere.
 
+use std::sync::Arc;
+
 use glam::{I64Vec2, IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 use talweg_core::{Diagnostic, hash_u32, paths, unit_float};
@@ -54,11 +56,13 @@ pub struct Instance {
     pub bits: u32,
     pub style: Style,
     pub foot_meters: f32,
+    /// How far the foot is above the height grid, for a copy that stands on a solid.
+    pub lift_meters: f32,
 }
 
 impl Instance {
     pub(crate) fn new(xz: Vec2, bits: u32, style: Style) -> Self {
-        Self { xz, rank: 0.0, bits, style, foot_meters: 0.0 }
+        Self { xz, rank: 0.0, bits, style, foot_meters: 0.0, lift_meters: 0.0 }
     }
 
     pub fn foot(&self) -> Vec3 {
@@ -115,6 +119,13 @@ pub fn max_drawn(copy_meters: f32, terrain_meters: Vec2) -> usize {
     (MAX_OVERLAP * (terrain_meters / copy_meters).element_product()).ceil() as usize
 }
 
+/// The ground where solids have changed it.
+pub trait Floors: Send + Sync {
+    /// The height at which a copy stands whose `foot` is on the height grid, or `None` if it has nowhere to stand. `bits`
+    /// are random.
+    fn floor_meters(&self, foot: Vec3, headroom_meters: f32, bits: u32) -> Option<f32>;
+}
+
 /// Copies of one mesh.
 #[derive(Clone)]
 pub struct Placed {
@@ -134,6 +145,26 @@ impl Placed {
             chunks: Vec::new(),
         };
         kinds_in(&settings.mesh).into_iter().map(of_kind).collect()
+    }
+
+    /// Moves copies onto the solids that are over or under them, and drops those that have no room.
+    pub fn stand_on(&mut self, floors: &dyn Floors) {
+        let size_meters = self.settings.size_meters;
+        self.chunks.par_iter_mut().for_each(|chunk| {
+            chunk.copies.retain_mut(|copy| {
+                let headroom_meters = size_meters * copy.style.scale();
+                let Some(floor_meters) = floors.floor_meters(copy.foot(), headroom_meters, hash_u32(!copy.bits)) else {
+                    return false;
+                };
+                copy.lift_meters = floor_meters - copy.foot_meters;
+                copy.foot_meters = floor_meters;
+                chunk.bounds =
+                    Bounds { low: chunk.bounds.low.min(copy.foot()), high: chunk.bounds.high.max(copy.foot()) };
+                true
+            });
+            rank_in_order(&mut chunk.copies);
+        });
+        self.chunks.retain(|chunk| !chunk.copies.is_empty());
     }
 
     /// Each copy's position, height and rotation, as `render/copies.wgsl` works them out.
@@ -181,14 +212,18 @@ fn values_under(chunks: &[Vec<Instance>], grid: &SharedGrid, land: &Land) -> std
     grid.sample_each(&uvs).into_iter()
 }
 
+fn rank_in_order(copies: &mut [Instance]) {
+    let count = copies.len() as f32;
+    for (index, copy) in copies.iter_mut().enumerate() {
+        copy.rank = (index as f32 + 0.5) / count;
+    }
+}
+
 /// Ranks the copies of each chunk and stands them on the land. Empty chunks are left out.
 pub(crate) fn ranked(mut chunks: Vec<Vec<Instance>>, corners: &[I64Vec2], land: &Land) -> Vec<Chunk> {
     chunks.par_iter_mut().for_each(|copies| {
         copies.sort_unstable_by_key(|copy| copy.bits.swap_bytes());
-        let count = copies.len() as f32;
-        for (index, copy) in copies.iter_mut().enumerate() {
-            copy.rank = (index as f32 + 0.5) / count;
-        }
+        rank_in_order(copies);
     });
     let mut heights = values_under(&chunks, &land.heights, land);
     let to_chunk = |(mut copies, &corner): (Vec<Instance>, _)| {
@@ -211,7 +246,8 @@ pub struct Scattering {
     pub mask: Option<SharedGrid>,
     /// Fields that keep copies away, wherever `is_obstacle` holds for one of them.
     pub obstacles: Vec<(FieldId, SharedGrid)>,
-    pub shader: Option<std::sync::Arc<dyn Styling>>,
+    pub shader: Option<Arc<dyn Styling>>,
+    pub floors: Option<Arc<dyn Floors>>,
 }
 
 impl Scattering {
@@ -221,6 +257,16 @@ impl Scattering {
     }
 
     pub(crate) fn place_in(&self, corners: &[I64Vec2]) -> Result<Vec<Placed>, Diagnostic> {
+        let mut kinds = self.place_on_grid(corners)?;
+        if let Some(floors) = &self.floors {
+            for kind in &mut kinds {
+                kind.stand_on(&**floors);
+            }
+        }
+        Ok(kinds)
+    }
+
+    fn place_on_grid(&self, corners: &[I64Vec2]) -> Result<Vec<Placed>, Diagnostic> {
         let chunks = self.taken_places(corners);
         let mut kinds = Placed::kinds_of(&self.settings);
         if let ([only], None) = (&mut kinds[..], &self.shader) {

@@ -10,8 +10,8 @@ use talweg_fields::{FieldId, Grid, Land, RIVER, ROAD, SITE, WATER};
 use talweg_scene::Srgb;
 
 use crate::{
-    CHUNK_PLACES, Instance, MAX_PLACES, Placed, PlantModels, Scatter, Style, Vegetation, chunk_corners, is_obstacle,
-    ranked, site,
+    CHUNK_PLACES, Floors, Instance, MAX_PLACES, Placed, PlantModels, Scatter, Style, Vegetation, chunk_corners,
+    is_obstacle, ranked, site,
 };
 
 pub struct Species {
@@ -162,7 +162,7 @@ impl Stand<'_> {
 }
 
 /// Places the plants, and returns a `Placed` for each of `SPECIES`. `maps` are the fields that `maps_of` lists.
-pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 8]) -> [Placed; 3] {
+pub fn plant(settings: &Vegetation, land: &Land, floors: Option<&dyn Floors>, maps: [&Grid; 8]) -> [Placed; 3] {
     let size = land.lattice.size_meters;
     let scale =
         if size.max_element() < SCALE_MODEL_LIMIT_METERS { size.max_element() / MODELLED_LAND_METERS } else { 1.0 };
@@ -186,6 +186,9 @@ pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 8]) -> [Placed; 3
     for (species, placed) in placed.iter_mut().enumerate() {
         placed.chunks =
             ranked(chunks.iter_mut().map(|chunk| std::mem::take(&mut chunk[species])).collect(), &corners, land);
+        if let Some(floors) = floors {
+            placed.stand_on(floors);
+        }
     }
     placed
 }

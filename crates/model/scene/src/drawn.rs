@@ -64,6 +64,10 @@ pub enum ModelId {
     Mesh(String),
 }
 
+/// The name of the entity whose shader draws a model. Only a model with a shader has one, and only in a runtime world.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ModelShader(pub String);
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Appearance {
     pub model: ModelId,
@@ -73,11 +77,13 @@ pub struct Appearance {
     pub lift_meters: Bits<f32>,
     /// An angle that is added to each copy's heading.
     pub turn_radians: Bits<f32>,
+    pub shader: Option<ModelShader>,
 }
 
 impl Appearance {
-    pub fn of_model(model: &Model) -> Self {
+    pub fn of_model(model: &Model, shader: Option<&ModelShader>) -> Self {
         Self {
+            shader: shader.cloned(),
             lift_meters: Bits(model.lift_meters),
             turn_radians: Bits(model.rotation_degrees.to_radians()),
             ..Self::plain(ModelId::Mesh(model.mesh.clone()), model.size_meters, model.colour)
@@ -85,7 +91,14 @@ impl Appearance {
     }
 
     pub fn plain(model: ModelId, size_meters: f32, colour: Srgb) -> Self {
-        Self { model, size_meters: Bits(size_meters), colour, lift_meters: Bits(0.0), turn_radians: Bits(0.0) }
+        Self {
+            model,
+            size_meters: Bits(size_meters),
+            colour,
+            lift_meters: Bits(0.0),
+            turn_radians: Bits(0.0),
+            shader: None,
+        }
     }
 }
 

@@ -39,6 +39,11 @@ impl<'a> EntityShaders<'a> {
         property!(kind, Shader).or(property!(kind, FallbackShader))
     }
 
+    /// Whether an entity names a shader, and that has this role.
+    pub fn has_own(self, entity: Entity, role: Role) -> bool {
+        self.scene.world.satisfies::<&ShaderFile>(entity) && self.role(entity) == Some(role)
+    }
+
     /// Whether an entity has a solver or agents, those of a natural process included.
     pub fn has_process(self, entity: Entity) -> bool {
         self.role(entity).is_some_and(Role::is_process)
@@ -67,13 +72,26 @@ impl<'a> EntityShaders<'a> {
     }
 
     /// The value that the scene supplies for a built-in shader's parameter or map. It comes from a field of a natural
-    /// process or of a material.
+    /// process, of a material or of the strata.
     pub fn supplied_setting(self, entity: Entity, name: &str) -> Option<crate::Value> {
+        if let Some(value) = self.strata_setting(name) {
+            return Some(value);
+        }
         if self.scene.kinds(entity).has(Terrain::KIND) {
             return self.scene.material_setting(name);
         }
         let field = self.natural_process(entity)?.fields.iter().find(|field| field.name == name)?;
         (field.get)(&self.scene.world, entity)
+    }
+
+    /// The value of a parameter of `talweg::strata`. In a scene with no strata, no rock is hard.
+    pub fn strata_setting(self, parameter: &str) -> Option<crate::Value> {
+        let name = parameter.strip_prefix("scene_strata_")?;
+        let kind = ComponentKind::all().iter().find(|kind| kind.gives_hardness())?;
+        let field = kind.fields.iter().find(|field| field.name == name)?;
+        let value = self.scene.enabled_entities().find_map(|entity| (field.get)(&self.scene.world, entity));
+        let value = value.unwrap_or(if name == "hard" { crate::Value::Number(0.0) } else { (field.default)() });
+        Some(value)
     }
 
     /// The field that the scene gives to a `@map` of an entity's shader, in place of the one that is `written` there.
@@ -86,6 +104,7 @@ impl<'a> EntityShaders<'a> {
     pub fn owner(self, entity: Entity) -> Option<&'static ComponentKind> {
         let kinds = self.scene.kinds(entity);
         let owner = kinds.iter().find(|kind| property!(kind, Shader).is_some());
-        owner.or_else(|| kinds.iter().find(|kind| property!(kind, FallbackShader).is_some()))
+        let falls_back_to = |&role| kinds.iter().find(|kind| property!(kind, FallbackShader) == Some(role));
+        owner.or_else(|| Role::ALL.iter().find_map(falls_back_to))
     }
 }

@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+use glam::Vec2;
+
+use crate::field_type::FieldType;
 use crate::schema::MaskName;
 use crate::{Entity, Scene, Srgb, choice, component};
 
@@ -32,6 +35,12 @@ component! {
         grain as "grain": Grain = Grain::Rock;
         /// Its mean colour.
         colour as "colour": Srgb = Srgb([0x78, 0x74, 0x6e]);
+        /// A folder with a set of images: albedo, and any of normal, roughness and height. It replaces `grain` and `colour`.
+        images as "images": String = String::new();
+        /// How much ground the images cover, from side to side.
+        image_size_meters as "image_size": f32 = 3.0, 0.001..=100_000, "m";
+        /// How far it moves the surface near the eye. 1 is natural, and at 0 it is only painted on.
+        displacement as "displacement": f32 = 0.0, 0..=4;
         /// A mask: the share of the ground that it covers. It is 1 if none is named.
         mask as "mask": MaskName = MaskName::default();
         /// The game engine's terrain layer that it is, from 1, which then has its name. 0 leaves the layers as they are.
@@ -48,6 +57,27 @@ fn map_hint(name: &str) -> Result<String, String> {
         ));
     }
     Ok(format!("/// @map({name})"))
+}
+
+/// The `@material` hint for a folder. Refuses a name that would end the hint's quotes or its line.
+fn material_hint(folder: &str) -> Result<String, String> {
+    if folder.contains(|letter: char| letter == '"' || letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}'))
+    {
+        return Err(format!("a shader cannot name `{}`; rename the folder", folder.escape_debug()));
+    }
+    Ok(format!("/// @material(\"{folder}\")"))
+}
+
+impl Grain {
+    /// The code for how far this ground stands out, in metres.
+    fn relief_code(self) -> &'static str {
+        match self {
+            Self::Rock => "relief::ledges(s, 1.7) + relief::joints(s, 2.3)",
+            Self::Scree => "relief::stones(s, 0.6)",
+            Self::Turf | Self::Soil => "relief::lumps(s, 0.7)",
+            Self::Sand | Self::Snow => "0.4 * relief::lumps(s, 2.5)",
+        }
+    }
 }
 
 impl RangeMask {
@@ -110,6 +140,11 @@ fn colour_parameter(index: usize) -> String {
     format!("colour_of_material_{}", index + 1)
 }
 
+/// The name of the shader parameter that holds the `image_size` and `displacement` of the scene's material at `index`.
+fn form_parameter(index: usize) -> String {
+    format!("form_of_material_{}", index + 1)
+}
+
 /// The name of the map that holds the mask of the scene's material at `index`.
 fn mask_map(index: usize) -> String {
     format!("mask_of_material_{}", index + 1)
@@ -123,41 +158,65 @@ fn region_map(index: usize) -> String {
 /// The source of a shader that paints `materials`.
 ///
 /// Without `ends`, the shader has no `fn colour`, and takes its colours and masks from the scene. With `ends`, it can
-/// be saved as a file: the first string starts the file, and the second is the call that gives the material below.
+/// be saved as a file: the first string starts the file, and the second is the call that gives the material below. An
+/// error has the entity and the setting that are at fault.
 pub fn materials_as_code(
     scene: &Scene,
     materials: &[(Entity, Material)],
     ends: Option<(&str, &str)>,
-) -> Result<String, (Entity, String)> {
+) -> Result<String, (Entity, &'static str, String)> {
     let mut inputs = String::new();
     let mut layers = String::new();
-    for (index, (entity, Material { grain, colour, mask: MaskName(mask), splat_layer })) in materials.iter().enumerate()
-    {
+    let displaces = materials.iter().any(|(_, material)| material.displacement > 0.0);
+    let has_images = materials.iter().any(|(_, material)| !material.images.is_empty());
+    for (index, (entity, material)) in materials.iter().enumerate() {
+        let Material { grain, colour, images, mask: MaskName(mask), splat_layer, .. } = material;
+        let number = index + 1;
         let Srgb([red, green, blue]) = if ends.is_some() { *colour } else { Srgb::WHITE };
         let name = if ends.is_some() { format!("{}_{}", grain.name(), index + 1) } else { colour_parameter(index) };
-        _ = write!(inputs, "/// @colour(#{red:02x}{green:02x}{blue:02x})\nvar<private> {name}: vec3f;\n\n");
+        let form = if ends.is_some() { format!("form_{number}") } else { form_parameter(index) };
+        if displaces || !images.is_empty() {
+            let Vec2 { x, y } = if ends.is_some() { material.form() } else { Vec2::ONE };
+            let doc = format!("/// The size of its images, and its displacement.\n/// @range(0, {})", 4.0 * x.max(1.0));
+            _ = write!(inputs, "{doc}\nvar<private> {form}: vec2f = vec2f({x:?}, {y:?});\n\n");
+        }
+        let mut layer = format!("materials::{}(g, {name})", grain.name());
+        let mut relief = grain.relief_code().to_owned();
+        if images.is_empty() {
+            _ = write!(inputs, "/// @colour(#{red:02x}{green:02x}{blue:02x})\nvar<private> {name}: vec3f;\n\n");
+        } else {
+            let hint = material_hint(images).map_err(|cause| (*entity, "images", cause))?;
+            _ = write!(inputs, "{hint}\nvar images_{number}: texture_2d<f32>;\n\n");
+            layer = format!("images::image_layer(s, images_{number}, {form}.x)");
+            relief = format!("images::image_relief(s, images_{number}, {form}.x)");
+        }
         let mut share = "1.0".to_owned();
         if !mask.is_empty() {
             let name = if ends.is_some() { mask.clone() } else { mask_map(index) };
-            let hint = map_hint(&name).map_err(|cause| (*entity, cause))?;
+            let hint = map_hint(&name).map_err(|cause| (*entity, "mask", cause))?;
             _ = write!(inputs, "{hint}\nvar mask_{}: texture_2d<f32>;\n\n", index + 1);
             share = format!("sample_map(mask_{}, s.uv)", index + 1);
         }
         if let Some(region) = scene.hierarchy().region(*entity) {
             let name = if ends.is_some() { scene.name(region) } else { region_map(index) };
-            let hint = map_hint(&name).map_err(|cause| (*entity, cause))?;
+            let hint = map_hint(&name).map_err(|cause| (*entity, "mask", cause))?;
             _ = write!(inputs, "{hint}\nvar region_{}: texture_2d<f32>;\n\n", index + 1);
             _ = write!(share, " * sample_map(region_{}, s.uv)", index + 1);
         }
-        let layer = format!("materials::{}(g, {name})", grain.name());
         _ = writeln!(layers, "    paint = materials::laid_on(s, paint, {layer}, {share}, {splat_layer}u);");
+        if displaces {
+            let meters = if material.displacement > 0.0 { format!("{form}.y * ({relief})") } else { "0.0".to_owned() };
+            _ = writeln!(layers, "    paint.displacement = mix(paint.displacement, {meters}, saturate({share}));");
+        }
     }
     let (start, signature, below) = match ends {
         Some((start, below)) => (start, "colour(s: Surface)", below),
         None => ("", "painted(s: Surface, below: Material)", "below"),
     };
+    let images = if has_images { "import talweg::images;\n" } else { "" };
+    let relief = if displaces { "import talweg::relief;\n" } else { "" };
     Ok(format!(
-        "{start}import talweg::materials;\nimport talweg::texture::{{sample_map}};\n\n{inputs}fn {signature} -> Material {{\n    \
+        "{start}{images}{relief}import talweg::materials;\nimport talweg::texture::{{sample_map}};\n\n{inputs}fn {signature} -> Material {{\n    \
          let g = materials::grain(s);\n    var paint = {below};\n{layers}    return paint;\n}}\n"
     ))
 }
@@ -176,10 +235,22 @@ impl Scene {
         None
     }
 
-    /// The value of a parameter of the colour shader that is really a material's colour.
+    /// The value of a parameter of the colour shader that is really a material's setting.
     pub fn material_setting(&self, parameter: &str) -> Option<crate::Value> {
-        let (_, (_, material)) =
-            self.each::<Material>().enumerate().find(|(index, _)| colour_parameter(*index) == parameter)?;
-        Some(crate::field_type::FieldType::to_value(&material.colour))
+        for (index, (_, material)) in self.each::<Material>().enumerate() {
+            if colour_parameter(index) == parameter {
+                return Some(material.colour.to_value());
+            }
+            if form_parameter(index) == parameter {
+                return Some(material.form().to_value());
+            }
+        }
+        None
+    }
+}
+
+impl Material {
+    fn form(&self) -> Vec2 {
+        Vec2::new(self.image_size_meters, self.displacement)
     }
 }

@@ -99,7 +99,9 @@ impl FieldType for Waypoints {
             _ => Vec2::from_value(&item.within(2, false, RANGE_METERS)?).map(Waypoint::from),
         };
         match value.items(point)? {
-            points if points.len() > MAX_WAYPOINTS => Err(format!("a road is limited to {MAX_WAYPOINTS} points")),
+            points if points.len() > MAX_WAYPOINTS => {
+                Err(format!("a road or cave is limited to {MAX_WAYPOINTS} points"))
+            }
             points => Ok(Self(points)),
         }
     }

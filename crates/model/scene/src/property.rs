@@ -12,6 +12,7 @@ pub enum Menu {
     Nature,
     Process,
     Level,
+    Solid,
     Field,
     Water,
     Weather,
@@ -20,19 +21,27 @@ pub enum Menu {
 }
 
 impl Menu {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Shape,
         Self::Landform,
         Self::Erosion,
         Self::Nature,
         Self::Process,
         Self::Level,
+        Self::Solid,
         Self::Field,
         Self::Water,
         Self::Weather,
         Self::Dressing,
         Self::Scene,
     ];
+}
+
+/// The part of a cliff that is worn back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Undercut {
+    SoftBeds,
+    WaveLine,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +86,8 @@ pub enum Property {
     FillsHollows,
     /// A step that is measured in samples, and so gives other land on another grid.
     MeasuredInSamples,
+    /// A step whose setting `undercut` hollows out the finished land's cliffs.
+    Undercuts(Undercut),
     /// A step that finds its own `points` when it is given none.
     FindsPoints,
 

@@ -258,6 +258,9 @@ impl Scene {
         for kind in self.kinds(entity).iter() {
             (kind.add_copy)(&self.world, entity, builder);
         }
+        if self.shaders().has_own(entity, crate::Role::MODEL) {
+            builder.add(crate::ModelShader(self.name(entity)));
+        }
     }
 }
 

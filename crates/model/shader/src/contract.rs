@@ -44,6 +44,10 @@ impl Signature {
     ) -> Result<String, Diagnostic> {
         let has_type = |ty: naga::Handle<naga::Type>, name: &str| match name {
             "f32" => module.types[ty].inner == naga::TypeInner::Scalar(naga::Scalar::F32),
+            "vec3f" => {
+                module.types[ty].inner
+                    == naga::TypeInner::Vector { size: naga::VectorSize::Tri, scalar: naga::Scalar::F32 }
+            }
             _ => module.types[ty].name == Some(linked_name(name, prelude)),
         };
         let fits = |function: &naga::Function| {

@@ -14,11 +14,14 @@ pub enum TextureSource {
         file: std::path::PathBuf,
         is_srgb: bool,
     },
+    /// A folder with the images of one material.
+    ImageSet(std::path::PathBuf),
     /// A mask entity or a built-in field, by name.
     Map(String),
 }
 
-const NAMES: [&str; 9] = ["range", "toggle", "choice", "colour", "group", "texture", "map", "gradient", "curve"];
+const NAMES: [&str; 10] =
+    ["range", "toggle", "choice", "colour", "group", "texture", "material", "map", "gradient", "curve"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Hint {
@@ -98,6 +101,11 @@ impl Hints {
             ["Gradient", "Curve"].into_iter().find(|ty| ty.eq_ignore_ascii_case(&name) && *ty != self.type_name)
         {
             self.warnings.push((bytes.start..end, format!("`@{typed}` goes on a `var<private> name: {wanted};`")));
+            return Ok(None);
+        }
+        // On anything but a texture, `@material` is prose for the same reason.
+        if name == "material" && !text[bytes.end..].split(';').next().is_some_and(|rest| rest.contains("texture_2d")) {
+            self.warnings.push((bytes.start..end, format!("`@{typed}` goes on a `var name: texture_2d<f32>;`")));
             return Ok(None);
         }
         let is_bare = name != "toggle" && !text[end..bytes.end].trim_start().starts_with('(');
@@ -180,6 +188,7 @@ fn parse(name: &str, arguments: &[&str]) -> Result<Hint, String> {
         ("curve", _) => Hint::Curve(Curve::from_value(&stops(arguments, |y| number(y).map(Value::Number))?)?),
         ("texture", [file]) => image(file, true),
         ("texture", [file, "data"]) => image(file, false),
+        ("material", [folder]) => Hint::Texture(TextureSource::ImageSet((*folder).into())),
         ("map", [mask]) => Hint::Texture(TextureSource::Map((*mask).to_owned())),
         ("near", [agents, radius]) => match number(radius)? {
             radius if radius > 0.0 => Hint::Near((*agents).to_owned(), radius as f32),
@@ -194,6 +203,7 @@ fn parse(name: &str, arguments: &[&str]) -> Result<Hint, String> {
                 "choice" => "@choice(summer, winter)",
                 "colour" => "@colour(#85d534)",
                 "texture" => "@texture(\"rock.png\")` or `@texture(\"bumps.png\", data)",
+                "material" => "@material(\"rock\")",
                 "map" => "@map(forest)",
                 "gradient" => "@gradient(#2f5d3a, 0.6 #8c8377, #ffffff)",
                 _ => "@group(Shape)",

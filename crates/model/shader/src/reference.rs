@@ -20,6 +20,7 @@ pub fn reference() -> Vec<Chapter> {
         chapters.extend(read_chapter(&format!("talweg::{name}"), &format!("talweg/{name}"), Some(name)));
     }
     for (title, name) in [
+        ("Image shaders", "image"),
         ("Solvers", "solver"),
         ("Agents", "agents"),
         ("Agents that meet", "meeting"),
@@ -40,7 +41,7 @@ fn read_chapter(title: &str, path: &str, module: Option<String>) -> Option<Chapt
     let summary = source.lines().map_while(|line| line.strip_prefix("// ")).collect::<Vec<_>>().join("\n");
     let items = source
         .split("\n\n")
-        .filter(|item| item.starts_with("///") && !item.starts_with("/// @map"))
+        .filter(|item| item.starts_with("///") && !item.starts_with("/// @"))
         .map(without_body)
         .collect();
     Some(Chapter { title: title.to_owned(), module, summary, items })

@@ -65,6 +65,8 @@ impl ShaderSources {
             process::link_contract(&mut self.linker, files, self.root, role)?;
         } else if role == Role::SYSTEMS {
             systems::link_contract(&mut self.linker, files)?;
+        } else if let Some(contract) = role.contract {
+            self.linker.implicit = vec![self.linker.add_shipped(files, contract)?];
         }
         Ok(self)
     }
@@ -90,9 +92,8 @@ impl ShaderSources {
                 process::looks_like(&self.linker, self.root, role)
             } else if role == Role::SYSTEMS {
                 systems::looks_like(&self.linker)
-            } else if role == Role::SCATTER {
-                // Any file may have a helper called `scatter`, so the return type decides.
-                self.returns_a_copy()
+            } else if let Some(marker) = role.marker {
+                self.signature_names(role.name, marker)
             } else {
                 Signature::of(role).is_declared(&self.linker, self.root)
             }
@@ -100,11 +101,12 @@ impl ShaderSources {
         Role::ALL.iter().copied().filter(has).collect()
     }
 
-    fn returns_a_copy(&self) -> bool {
+    /// Whether the root has a function of this name whose signature has the built-in type `type_name`.
+    fn signature_names(&self, function: &str, type_name: &str) -> bool {
         let outline = &self.linker.modules[self.root].outline;
-        let signature = outline.declaration("scatter").into_iter().flat_map(|declaration| declaration.tokens.clone());
-        let last_word = signature.map(|at| outline.word(at)).take_while(|&word| word != "{").last();
-        last_word == Some("Copy") && outline.declaration("Copy").is_none()
+        let declaration = outline.declaration(function).filter(|declared| outline.word(declared.keyword) == "fn");
+        let words = declaration.into_iter().flat_map(|declared| declared.tokens.clone()).map(|at| outline.word(at));
+        words.take_while(|&word| word != "{").any(|word| word == type_name) && outline.declaration(type_name).is_none()
     }
 
     /// Checks a file of helpers, and returns its warnings.
@@ -238,7 +240,7 @@ fn texture_parameter(
     let cause = match &hints.control {
         Some((Hint::Texture(source), bytes)) if ty == ":texture_2d<f32>;" => {
             let mut source = source.clone();
-            if let TextureSource::Image { file, .. } = &mut source {
+            if let TextureSource::Image { file, .. } | TextureSource::ImageSet(file) = &mut source {
                 *file = paths::folder_of(&module.path).join(file.to_string_lossy().replace('\\', "/"));
             }
             return Ok(TextureParameter {

@@ -12,6 +12,8 @@ use crate::link::{FIRST_TEXTURE_BINDING, linked_name, with_source_names};
 pub struct Usage {
     /// The members that the shader reads from its input: a `Point`, a `Surface` and so on.
     members: BTreeSet<String>,
+    /// The members that the shader reads or writes in anything of the type that it returns.
+    output_members: BTreeSet<String>,
     /// The functions of the contract that the shader calls.
     calls: BTreeSet<String>,
     /// The textures that the shader reads other than through one of the `map_readers`.
@@ -32,6 +34,8 @@ impl Usage {
             module.functions.iter().filter(|(_, function)| is_root(function)).map(|(handle, _)| handle).collect();
         let input = pending.first().and_then(|&root| module.functions[root].arguments.last());
         let input = input.map(|input| &module.types[input.ty].inner);
+        let output = pending.first().and_then(|&root| module.functions[root].result.as_ref());
+        let output = output.map(|output| &module.types[output.ty].inner);
         let mut reached = HashSet::new();
         let mut usage = Self::default();
         while let Some(handle) = pending.pop() {
@@ -52,10 +56,11 @@ impl Usage {
                     TypeInner::Pointer { base, .. } => &module.types[*base].inner,
                     by_value => by_value,
                 };
-                if let TypeInner::Struct { members: declared, .. } = indexed
-                    && Some(indexed) == input
-                {
+                let TypeInner::Struct { members: declared, .. } = indexed else { continue };
+                if Some(indexed) == input {
                     usage.members.extend(declared[index as usize].name.clone());
+                } else if Some(indexed) == output {
+                    usage.output_members.extend(declared[index as usize].name.clone());
                 }
             }
         }
@@ -66,6 +71,11 @@ impl Usage {
     /// Whether the shader reads a texture directly, which is wrong in a tile. `texture` indexes the shader's textures.
     pub fn reads_texels_of(&self, texture: usize) -> bool {
         self.raw_textures.contains(&texture)
+    }
+
+    /// Whether a colour shader can move the surface.
+    pub fn displaces(&self) -> bool {
+        self.output_members.contains("displacement")
     }
 
     pub fn calls(&self, function: &str) -> bool {

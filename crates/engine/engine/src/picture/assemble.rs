@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use talweg_core::{Bits, Key, Keyed};
-use talweg_fields::{FieldId, Grid, Probe};
+use talweg_fields::{FieldId, Grid, Land, Probe};
 use talweg_graph::{Evaluator, FieldSet, Result};
 use talweg_loader::Memo;
 use talweg_processes::SystemsFrame;
-use talweg_render::{Environment, GpuScene, Ground, Scenery, posed_batches};
+use talweg_render::{Environment, GpuScene, GpuSolids, Ground, PaintedSky, Scenery, posed_batches};
 use talweg_runtime::LandChange;
+use talweg_solids::{Solids, SolidsCache};
 
 use super::uploader::FieldUploader;
 use super::{Drawable, PicturePlan};
@@ -41,14 +42,26 @@ impl PicturePlan {
         &mut self,
         evaluator: &mut Evaluator,
         memo: &mut Memo,
+        solids_cache: &mut SolidsCache,
         land: PictureLand,
         strokes: &StrokePreview,
         request: &Request,
     ) -> Result<Drawable> {
         let mut uploader = FieldUploader { evaluator, memo, fields: land.fields.clone() };
-        let ground = self.ground(&mut uploader, land, strokes)?;
+        // Like planting, meshing would have to be done again in a moment for a preview, and for land on the move.
+        let mut solids = None;
+        if land.preview.is_none() {
+            let mut still = if land.is_moving() { land.built } else { land.fields }.clone();
+            solids = self.solids.build_lit(&mut still, uploader.evaluator, solids_cache)?;
+        }
+        let ground = self.ground(&mut uploader, land, solids.as_ref(), strokes)?;
         let colour = uploader.user_pass(&self.colour)?;
         let water = uploader.user_pass(&self.water)?;
+        let image = self.image.as_ref().map(|image| uploader.user_pass(image)).transpose()?;
+        let mut model_shaders = Vec::new();
+        for (name, shader) in &self.model_shaders {
+            model_shaders.push((name.clone(), uploader.user_pass(shader)?));
+        }
         // Planting takes as long as all the rest, and for a preview would have to be done again in a moment.
         let mut scatters = Vec::new();
         if land.preview.is_none() {
@@ -57,7 +70,7 @@ impl PicturePlan {
                 evaluator: uploader.evaluator,
                 memo: uploader.memo,
             };
-            scatters = self.scatters(&mut planting, request.frame.time_secs)?;
+            scatters = self.scatters(&mut planting, solids.as_ref(), request.frame.time_secs)?;
         }
         scatters.extend(self.agents(&mut uploader, &ground)?);
         scatters.extend(self.roads(&mut uploader, &ground));
@@ -72,20 +85,25 @@ impl PicturePlan {
             Some(systems) => (systems.instances.clone(), systems.camera_mount),
             None => (self.world.instances(&ground.land), self.world.camera_mount(&ground.land)),
         };
+        let mut environment = self.clear_sky(&scenery, uploader.memo);
+        let mut sky = None;
+        if let Some(plan) = &self.sky {
+            let painted = plan.environment(&environment, &scenery, request.frame.time_secs, &mut uploader)?;
+            let clear = std::mem::replace(&mut environment, painted);
+            sky = Some(PaintedSky { pass: uploader.user_pass(&plan.backdrop)?, clear });
+        }
         let memo = uploader.memo;
-        let sun_degrees = Bits(scenery.sun.clone().unwrap_or_default().elevation_degrees);
-        let night = scenery.night_now().map(|(night, darkness)| Bits([night.moon_phase, darkness]));
-        let procedural = || {
-            memo.get((sun_degrees, night), |gpu, (degrees, night)| {
-                Arc::new(Environment::procedural(gpu, degrees.0, night.map(|night| night.0.into())))
-            })
-        };
         let gpu_scene = GpuScene {
             passes: self.passes.clone(),
             scenery,
             colour,
             water,
-            environment: self.environment.clone().unwrap_or_else(procedural),
+            displacing: self.displacing.clone(),
+            sky,
+            image,
+            model_shaders,
+            solids: solids.map(|solids| memo.get(solids, |gpu, solids| Arc::new(uploaded_solids(gpu, &solids)))),
+            environment,
             cloud_noise: self.cloud_noise.clone(),
             frame: self.frame.clone(),
             scatters,
@@ -104,9 +122,19 @@ impl PicturePlan {
             time_secs: request.frame.time_secs,
             is_partial: request.last_step.is_some(),
             picking_land,
-            colour_shader_key: Key::of(&self.colour),
-            water_shader_key: Key::of(&self.water),
             preview: land.preview.cloned(),
+        })
+    }
+
+    /// The sky without its shader.
+    fn clear_sky(&self, scenery: &Scenery, memo: &mut Memo) -> Keyed<Arc<Environment>> {
+        if let Some(panorama) = &self.environment {
+            return panorama.clone();
+        }
+        let sun_degrees = Bits(scenery.sun.clone().unwrap_or_default().elevation_degrees);
+        let night = scenery.night_now().map(|(night, darkness)| Bits([night.moon_phase, darkness]));
+        memo.get((sun_degrees, night), |gpu, (degrees, night)| {
+            Arc::new(Environment::procedural(gpu, degrees.0, night.map(|night| night.0.into())))
         })
     }
 
@@ -114,6 +142,7 @@ impl PicturePlan {
         &self,
         uploader: &mut FieldUploader,
         shown: PictureLand,
+        solids: Option<&Keyed<Arc<Solids>>>,
         strokes: &StrokePreview,
     ) -> Result<Keyed<Arc<Ground>>> {
         let land = uploader.fields.land();
@@ -132,9 +161,10 @@ impl PicturePlan {
             let mut sculpted = |fields: &FieldSet| strokes.on_close_up(fields.land(), &land, uploader.memo);
             let windows: Vec<_> =
                 shown.close_ups.iter().map(|(close_up, fields)| (sculpted(fields), close_up.follows_eye)).collect();
-            ground = uploader.memo.get((ground, windows), |gpu, (ground, windows)| {
+            ground = uploader.memo.get((ground, windows, solids), |gpu, (ground, windows, solids)| {
+                let fitted = |land: Land| solids.map_or_else(|| land.clone(), |solids| solids.levelled(&land));
                 let windows: Vec<_> =
-                    windows.into_iter().map(|(land, follows_eye)| (land.value, follows_eye)).collect();
+                    windows.into_iter().map(|(land, follows_eye)| (fitted(land.value), follows_eye)).collect();
                 Arc::new(ground.with_close_ups(gpu, &windows))
             });
         }
@@ -175,4 +205,10 @@ impl PicturePlan {
         }
         Ok(None)
     }
+}
+
+fn uploaded_solids(gpu: &talweg_gpu::Gpu, solids: &Solids) -> GpuSolids {
+    let pieces: Vec<_> = solids.pieces.iter().map(|piece| &piece.mesh).collect();
+    let enclosures: Vec<_> = solids.enclosures.iter().map(|enclosure| &*enclosure.value).collect();
+    GpuSolids::new(gpu, &pieces, &solids.hole, &enclosures)
 }

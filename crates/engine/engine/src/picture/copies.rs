@@ -11,8 +11,9 @@ use talweg_loader::Memo;
 use talweg_processes::{DeviceFrame, ProcessState};
 use talweg_render::{Ground, InstanceBatch, Scenery, posed_batches};
 use talweg_scatter::plants::plant;
-use talweg_scatter::{Cover, Placed, check_spacing, is_cover};
+use talweg_scatter::{Cover, Floors, Placed, check_spacing, is_cover};
 use talweg_scene::{Appearance, Instances};
+use talweg_solids::Solids;
 
 use super::plan::DrawnScatter;
 use super::uploader::FieldUploader;
@@ -28,14 +29,15 @@ impl DrawnScatter {
         gpu: &talweg_gpu::Gpu,
         uploader: &mut FieldUploader,
         land: &talweg_fields::Land,
+        floors: Option<Arc<dyn Floors>>,
     ) -> Result<Vec<InstanceBatch>> {
         let Self { plan, .. } = self;
         let models = self.models.iter().map(|model| model.value.clone());
         if !is_cover(&plan.settings, land.lattice.size_meters) {
-            let kinds = plan.place(&mut uploader.fields, uploader.evaluator)?.into_iter().zip(models);
+            let kinds = plan.place(&mut uploader.fields, floors, uploader.evaluator)?.into_iter().zip(models);
             return Ok(kinds.map(|(placed, model)| InstanceBatch::new(gpu, placed, model, land)).collect());
         }
-        let cover = Arc::new(Cover::new(plan.on(&mut uploader.fields, uploader.evaluator)?));
+        let cover = Arc::new(Cover::new(plan.on(&mut uploader.fields, floors, uploader.evaluator)?));
         let kinds = Placed::kinds_of(&plan.settings).into_iter().zip(models).enumerate();
         Ok(kinds
             .map(|(kind, (placed, model))| {
@@ -65,7 +67,12 @@ impl PicturePlan {
         fields
     }
 
-    pub(super) fn scatters(&self, uploader: &mut FieldUploader, time_secs: f32) -> Result<Vec<Keyed<InstanceBatch>>> {
+    pub(super) fn scatters(
+        &self,
+        uploader: &mut FieldUploader,
+        solids: Option<&Keyed<Arc<Solids>>>,
+        time_secs: f32,
+    ) -> Result<Vec<Keyed<InstanceBatch>>> {
         let land = uploader.fields.only(|id| *id == HEIGHT).land();
         let mut batches = Vec::new();
         // Land from before the terrain shrank may be far too large for the new spacing.
@@ -78,22 +85,25 @@ impl PicturePlan {
             let globals = (uses(Global::Time).then_some(Bits(time_secs)), sea.filter(|_| uses(Global::SeaLevel)));
             // Filled outside the memo, which would keep a failure or a cancellation too.
             let Keyed { key, value: (gpu, slot) } =
-                uploader.memo.get((&scatter.plan, &scatter.models, &land, read, globals), |gpu, _| {
+                uploader.memo.get((&scatter.plan, &scatter.models, &land, solids, read, globals), |gpu, _| {
                     (gpu.clone(), Arc::new(OnceLock::new()))
                 });
             if slot.get().is_none() {
-                _ = slot.set(scatter.batches(&gpu, uploader, &land)?);
+                let floors = solids.map(|solids| Arc::clone(solids) as Arc<dyn Floors>);
+                _ = slot.set(scatter.batches(&gpu, uploader, &land, floors)?);
             }
             batches.extend(keyed_each(key, slot.get().cloned().unwrap_or_default()));
         }
         for plants in &self.vegetation {
             let maps = plants.maps.iter().map(|id| uploader.field(id)).collect::<Result<Vec<_>>>()?;
             let Keyed { key, value } = uploader.memo.get(
-                (&plants.settings, &plants.models, &land, maps),
-                |gpu, (settings, models, land, maps)| {
-                    let placed =
-                        plant(settings, land, std::array::from_fn(|index| &*maps[index].value)).into_iter().zip(models);
+                (&plants.settings, &plants.models, &land, solids, maps),
+                |gpu, (settings, models, land, solids, maps)| {
+                    let floors = solids.map(|solids| &*solids.value as &dyn Floors);
+                    let placed = plant(settings, land, floors, std::array::from_fn(|index| &*maps[index].value));
                     placed
+                        .into_iter()
+                        .zip(models)
                         .map(|(placed, model)| InstanceBatch::new(gpu, placed, model.value.clone(), land))
                         .collect::<Vec<_>>()
                 },

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use talweg_core::{Bits, Key, Keyed};
 use talweg_fields::Land;
 use talweg_gpu::Gpu;
-use talweg_render::{DrawError, FrameParams, GpuScene, Renderer, posed_batches};
+use talweg_render::{FrameParams, GpuScene, Still, TILE_SIDE_PIXELS, posed_batches};
 use talweg_scene::Scene;
 use talweg_water::WaterFrame;
 
@@ -23,9 +23,6 @@ pub struct Drawable {
     pub time_secs: f32,
     /// Whether the picture shows the land as of an earlier step, on which no water is to be drawn.
     pub is_partial: bool,
-    /// The keys of the colour and water shaders as they are bound, for `Engine::reject_shader`.
-    pub colour_shader_key: Key,
-    pub water_shader_key: Key,
     pub preview: Option<Preview>,
 }
 
@@ -33,6 +30,11 @@ impl Drawable {
     /// Whether both were made from one request, and neither is only a step on the way.
     pub fn is_of_same_build(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.scene, &other.scene) && self.preview.is_none() && other.preview.is_none()
+    }
+
+    /// The finished picture of this scene, for drawing.
+    pub fn still<'a>(&'a self, params: &'a FrameParams) -> Still<'a> {
+        Still { gpu_scene: &self.gpu_scene, params, tile_side_pixels: TILE_SIDE_PIXELS }
     }
 
     pub fn with_mask_tint(&self) -> Self {
@@ -50,17 +52,4 @@ impl Drawable {
         scene.camera_mount = frame.camera_mount.map(Bits);
         Self { key: Key::of(&scene), picking_land: scene.ground.land.clone(), gpu_scene: scene, ..self.clone() }
     }
-}
-
-/// The samples in a picture that is written to a file.
-const STILL_SAMPLES: u32 = 8;
-
-/// Draws a finished picture.
-pub fn render_still(
-    renderer: &mut Renderer,
-    drawable: &Drawable,
-    params: &FrameParams,
-) -> Result<wgpu::TextureView, DrawError> {
-    let mut draw = |sample| renderer.draw(&drawable.gpu_scene, params, sample, None);
-    (1..STILL_SAMPLES).try_fold(draw(0)?, |_, sample| draw(sample))
 }

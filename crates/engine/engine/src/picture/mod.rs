@@ -3,9 +3,10 @@
 mod assemble;
 mod copies;
 mod drawable;
+mod painted_sky;
 mod plan;
 mod uploader;
 
 pub use assemble::PictureLand;
-pub use drawable::{Drawable, render_still};
+pub use drawable::Drawable;
 pub use plan::PicturePlan;

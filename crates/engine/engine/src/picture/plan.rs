@@ -9,20 +9,23 @@ use talweg_erosion::river::River;
 use talweg_fields::{DEPOSIT, FLOW, FieldId, HEIGHT, LAKE, NON_FINITE, RIVER_WATER, WEAR};
 use talweg_formats::{decode_panorama, decode_picture};
 use talweg_graph::{Access, Global, Graph, Planner};
-use talweg_land::{ScatterPlan, plan_probe, shader_access};
+use talweg_land::{Bake, ScatterPlan, plan_probe, shader_access};
 use talweg_loader::{BoundShader, Loader};
 use talweg_processes::Agents;
 use talweg_render::{
-    Clouds, DisplayFrame, Environment, Fog, FrameModel, GpuModel, Ground, ModelLibrary, Passes, PerPixel, Scenery,
-    View, cloud_noise, load_mesh,
+    Clouds, DisplayFrame, Environment, Fog, FrameModel, GpuModel, Ground, ModelLibrary, Passes, PerPixel, PerVertex,
+    Scenery, View, cloud_noise, load_mesh,
 };
 use talweg_runtime::RuntimeWorld;
 use talweg_scatter::plants::{SPECIES, maps_of};
-use talweg_scatter::{Scatter, Vegetation, kinds_in};
+use talweg_scatter::{PLANT_MESHES, Scatter, Vegetation, kinds_in};
 use talweg_scene::components::{Daylight, Model, Sea, Sky, Terrain};
 use talweg_scene::schema::Described;
-use talweg_scene::{Appearance, Entity, Role};
+use talweg_scene::{Appearance, Entity, ModelShader, Role, Scene, Slot};
+use talweg_solids::SolidsPlan;
 use talweg_water::StartingWater;
+
+use super::painted_sky::SkyPlan;
 
 pub(super) struct DrawnScatter {
     pub plan: ScatterPlan,
@@ -43,6 +46,11 @@ pub struct PicturePlan {
     pub(super) map_kernels: Option<Keyed<Arc<Kernels>>>,
     pub(super) colour: BoundShader<wgpu::RenderPipeline>,
     pub(super) water: BoundShader<wgpu::RenderPipeline>,
+    pub(super) displacing: Option<Keyed<wgpu::ComputePipeline>>,
+    pub(super) sky: Option<SkyPlan>,
+    pub(super) image: Option<BoundShader<wgpu::RenderPipeline>>,
+    pub(super) model_shaders: Vec<(ModelShader, BoundShader<wgpu::RenderPipeline>)>,
+    pub(super) solids: SolidsPlan,
     /// `None` for the sky that follows the sun.
     pub(super) environment: Option<Keyed<Arc<Environment>>>,
     pub(super) cloud_noise: Option<Keyed<wgpu::TextureView>>,
@@ -78,6 +86,31 @@ impl PicturePlan {
         let rivers = scene.each::<River>().map(|(entity, _)| entity);
         let water_owner = scene.each::<Sea>().map(|(entity, _)| entity).chain(rivers).next();
         let water = planner.shader::<PerPixel>(water_owner, Role::WATER)?;
+        let displacing = colour
+            .shader
+            .usage
+            .displaces()
+            .then(|| planner.loader.pipeline::<PerVertex>(&colour.shader))
+            .transpose()?;
+        let with_own = |role| scene.enabled_entities().find(|&entity| scene.shaders().has_own(entity, role));
+        let mut sky = None;
+        if let Some(entity) = with_own(Role::SKY) {
+            let backdrop = planner.shader::<PerPixel>(Some(entity), Role::SKY)?;
+            sky = Some(SkyPlan { backdrop, panorama: planner.shader::<Bake>(Some(entity), Role::SKY)? });
+        }
+        let image =
+            with_own(Role::IMAGE).map(|entity| planner.shader::<PerPixel>(Some(entity), Role::IMAGE)).transpose()?;
+        let mut model_shaders = Vec::new();
+        // Systems may spawn copies of a disabled entity.
+        for entity in scene.entities().filter(|&entity| scene.is_enabled(entity) || scene.shaders().has_systems()) {
+            if let Some(name) = model_shader_of(scene, entity) {
+                if let Some(warning) = unused_shader_warning(planner, entity) {
+                    planner.loader.findings.add(warning);
+                }
+                model_shaders.push((name, planner.shader::<PerPixel>(Some(entity), Role::MODEL)?));
+            }
+        }
+        let solids = SolidsPlan::new(planner)?;
         let mut scatters = Vec::new();
         for (entity, settings) in scene.each::<Scatter>() {
             let plan = ScatterPlan::new(planner, entity, settings)?;
@@ -109,6 +142,11 @@ impl PicturePlan {
             map_kernels,
             colour,
             water,
+            displacing,
+            sky,
+            image,
+            model_shaders,
+            solids,
             environment: load_environment(loader).map_err(|fault| loader.findings.add(fault)).ok().flatten(),
             cloud_noise: (scene.single::<Clouds>().is_some() || scene.single::<Fog>().is_some())
                 .then(|| loader.memo.get((), |gpu, ()| cloud_noise(gpu))),
@@ -120,7 +158,7 @@ impl PicturePlan {
                 .filter_map(|(entity, _)| {
                     Some((
                         FieldId::State(scene.name(entity).into()),
-                        Appearance::of_model(&scene.get::<Model>(entity)?),
+                        Appearance::of_model(&scene.get::<Model>(entity)?, None),
                     ))
                 })
                 .collect(),
@@ -136,7 +174,15 @@ impl PicturePlan {
     fn accesses(&self) -> Vec<Access> {
         let plants = Access::reading(self.vegetation.iter().flat_map(|plants| plants.maps.clone()), Default::default());
         let scatters = self.scatters.iter().map(|scatter| scatter.plan.access());
-        scatters.chain([shader_access(&self.colour), shader_access(&self.water), plants]).collect()
+        scatters.chain(self.pixel_shaders().map(shader_access)).chain([plants]).collect()
+    }
+
+    fn pixel_shaders(&self) -> impl Iterator<Item = &BoundShader<wgpu::RenderPipeline>> {
+        let optional = self.sky.iter().map(|sky| &sky.backdrop).chain(&self.image);
+        [&self.colour, &self.water]
+            .into_iter()
+            .chain(optional)
+            .chain(self.model_shaders.iter().map(|(_, shader)| shader))
     }
 
     /// All that the picture reads of the land.
@@ -149,6 +195,7 @@ impl PicturePlan {
         always
             .chain(probed)
             .chain(self.routes.clone())
+            .chain(self.solids.reads())
             .chain(self.accesses().into_iter().flat_map(|access| access.reads))
             .collect()
     }
@@ -156,8 +203,7 @@ impl PicturePlan {
     /// Whether the picture shows `flow` or `lake` other than as the water of lakes. Scatters do not count.
     pub fn reads_routing(&self, graph: &Graph) -> bool {
         let mut reads: Vec<_> = self.probes.iter().map(|(id, _)| id.clone()).collect();
-        reads.extend(shader_access(&self.colour).reads);
-        reads.extend(shader_access(&self.water).reads);
+        reads.extend(self.pixel_shaders().flat_map(|shader| shader_access(shader).reads));
         let read = graph.dependencies(&reads);
         self.view == View::Flow || read.contains(&FLOW) || read.contains(&LAKE)
     }
@@ -175,6 +221,17 @@ impl PicturePlan {
             || self.world.is_animated()
             || self.accesses().iter().any(|access| graph.uses(access, Global::Time))
     }
+}
+
+fn model_shader_of(scene: &Scene, entity: Entity) -> Option<ModelShader> {
+    scene.shaders().has_own(entity, Role::MODEL).then(|| ModelShader(scene.name(entity)))
+}
+
+fn unused_shader_warning(planner: &Planner, entity: Entity) -> Option<Diagnostic> {
+    let mesh = planner.scene().get::<Model>(entity)?.mesh;
+    let cause = format!("the built-in mesh `{mesh}` takes no shader");
+    let has_levels = PLANT_MESHES.contains(&mesh.as_str()) || mesh == "boulder";
+    has_levels.then(|| planner.loader.inputs.error(entity, &Slot::Shader, cause).into_warning())
 }
 
 /// A field that is asked for comes first, then the last shader on the finished land that calls `probe`, then the steps.

@@ -10,6 +10,8 @@ pub const TARGET: Target = Target {
     tiling: |wanted, count, _| Tiling::overlapping(Tiling::tile_for(wanted, count), count),
     takes_any_grid: true,
     files,
+    // The land's mesh has them.
+    files_for_solids: Vec::new,
     axes: |_| Axes::in_meters("metres; x east, y north, z up", |at, _| Vec3::new(at.x, -at.z, at.y), -1.0),
     dialog,
     importer,

@@ -15,6 +15,8 @@ pub const TARGET: Target = Target {
     tiling,
     takes_any_grid: false,
     files,
+    // The control map has the holes.
+    files_for_solids: || vec![EngineFile::new("solids", "glb", Content::Solids)],
     axes,
     dialog,
     importer,
@@ -95,8 +97,8 @@ pub fn colour_map(albedo: &Picture) -> Picture {
     Picture { pixels, ..*albedo }
 }
 
-/// Each sample's two heaviest layers and their blend, packed into the bits of a float.
-pub fn control_map(pages: &[Picture; 2]) -> Grid {
+/// Each sample's two heaviest layers, their blend and whether it is a hole, packed into the bits of a float.
+pub fn control_map(pages: &[Picture; 2], hole: Option<&Grid>) -> Grid {
     Grid::from_fn(Dims::new(pages[0].width, pages[0].height), |column, row| {
         let weight =
             |layer: u32| u32::from(pages[layer as usize / 4].pixels[row * pages[0].width + column][layer as usize % 4]);
@@ -106,7 +108,8 @@ pub fn control_map(pages: &[Picture; 2]) -> Grid {
         let overlay = if weight(layers[1]) > 0 { layers[1] } else { layers[0] };
         let both = (weight(base) + weight(layers[1])).max(1);
         let blend = (255 * weight(layers[1]) + both / 2) / both;
-        f32::from_bits(base << 27 | overlay << 22 | blend << 14)
+        let is_hole = hole.is_some_and(|hole| hole.at(column, row) > 0.5);
+        f32::from_bits(base << 27 | overlay << 22 | blend << 14 | u32::from(is_hole) << 2)
     })
 }
 

@@ -22,6 +22,8 @@ pub struct Target {
     pub takes_any_grid: bool,
     /// The files that the engine's folder has for any scene.
     pub files: fn() -> Vec<EngineFile>,
+    /// The files that it also has for a scene with solids.
+    pub files_for_solids: fn() -> Vec<EngineFile>,
     pub axes: fn(&Extent) -> Axes,
     dialog: fn(&Extent) -> Dialog,
     /// Takes the number of tiles each way.

@@ -7,12 +7,18 @@ use talweg_fields::{Dims, HEIGHT, Lattice, Window};
 
 use super::dialog::{Dialog, Extent, nearest, numbers};
 use super::{Axes, EngineFile, Importer, Target};
-use crate::{Content, Tiling};
+use crate::{Content, HoleMask, Tiling};
 
 pub const TARGET: Target = Target {
     tiling: |wanted, count, _| tiling(wanted, count),
     takes_any_grid: false,
     files,
+    files_for_solids: || {
+        vec![
+            EngineFile::new("solids", "glb", Content::Solids),
+            EngineFile::new("holes", "png", Content::Holes(HoleMask::BlackCells)),
+        ]
+    },
     axes: |_| Axes::in_meters("metres; x east, y up, z north", |at, _| Vec3::new(at.x, at.y, -at.z), 1.0),
     dialog,
     importer,

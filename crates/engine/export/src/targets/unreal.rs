@@ -9,12 +9,18 @@ use talweg_scene::components::GameEngine;
 
 use super::dialog::{Dialog, Extent, nearest, numbers};
 use super::{Axes, EngineFile, Importer, Target};
-use crate::{Content, Tiling};
+use crate::{Content, HoleMask, Tiling};
 
 pub const TARGET: Target = Target {
     tiling: |wanted, count, _| if count > 1 { one_landscape(wanted, count) } else { landscapes(wanted, count) },
     takes_any_grid: false,
     files,
+    files_for_solids: || {
+        vec![
+            EngineFile::new("solids", "glb", Content::Solids),
+            EngineFile::new("visibility", "png", Content::Holes(HoleMask::WhiteSamples)),
+        ]
+    },
     axes,
     dialog: |extent| dialog(GameEngine::Unreal, extent),
     importer,

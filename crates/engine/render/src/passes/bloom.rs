@@ -32,8 +32,15 @@ impl BloomPass {
         }
     }
 
-    /// Leaves the glow in the first of `targets.bloom`.
-    pub fn encode(&self, gpu: &Gpu, encoder: &mut CommandEncoder, targets: &Targets, frame: &BindGroup) {
+    /// Leaves the glow of `light` in the first of `targets.bloom`.
+    pub fn encode(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut CommandEncoder,
+        light: &TextureView,
+        targets: &Targets,
+        frame: &BindGroup,
+    ) {
         let mut run = |pipeline, source: &TextureView, target, load| {
             let source = gpu.bind("bloom", &[Texture], &[wgpu::BindingResource::TextureView(source)]);
             let mut pass = begin("bloom", encoder, super::Band::WHOLE, &[frame, &source], from_ref(target), load, None);
@@ -41,7 +48,7 @@ impl BloomPass {
             draw(&mut pass, pipeline);
         };
         let clear = LoadOp::Clear(Color::TRANSPARENT);
-        run(&self.excess, &targets.mean, &targets.bloom[0], clear);
+        run(&self.excess, light, &targets.bloom[0], clear);
         for pair in targets.bloom.windows(2) {
             run(&self.halved, &pair[0], &pair[1], clear);
         }

@@ -38,29 +38,9 @@ pub struct FullscreenPipeline<'a> {
     pub pixels: Pixels,
 }
 
-/// One value for each setting of the override `has_clouds` in `render/clouds.wgsl`.
-#[derive(Default)]
-pub struct ByClouds<T> {
-    without_clouds: T,
-    with_clouds: T,
-}
-
-impl<T> ByClouds<T> {
-    pub fn get(&self, has_clouds: bool) -> &T {
-        if has_clouds { &self.with_clouds } else { &self.without_clouds }
-    }
-}
-
 impl FullscreenPipeline<'_> {
     pub fn build(&self, gpu: &Gpu) -> RenderPipeline {
         self.build_with(gpu, &[])
-    }
-
-    pub fn build_by_clouds(&self, gpu: &Gpu) -> ByClouds<RenderPipeline> {
-        ByClouds {
-            without_clouds: self.build_with(gpu, &[("0", 0.0)]),
-            with_clouds: self.build_with(gpu, &[("0", 1.0)]),
-        }
     }
 
     pub fn build_with(&self, gpu: &Gpu, constants: &[(&str, f64)]) -> RenderPipeline {

@@ -9,7 +9,11 @@ mod mesh_part;
 mod relief;
 mod screen;
 mod shadow;
+mod solid;
 mod terrain;
+mod user;
+mod variants;
+mod waterfall;
 
 pub use band::Band;
 pub use mesh::{Draw, MeshMaterial, Placing};
@@ -17,19 +21,18 @@ pub use mesh_part::{Finish, MeshPart};
 pub use relief::mip_level;
 pub use screen::PassResources;
 pub use shadow::{Cascade, cascades};
-use talweg_core::Diagnostic;
+pub use solid::{Cut, SolidDraw, SolidMesh};
 use talweg_gpu::Binding::{ComparisonSampler, DepthArray, Sampler, Texture, UnfilteredTexture, Uniform, Volume};
-use talweg_gpu::{Binding, Gpu, LazyGpu};
-use talweg_scene::Role;
-use talweg_shader::{Program, UserShader};
-
+use talweg_gpu::{Binding, Gpu};
 pub use terrain::{PATCH_QUADS, Patches};
+pub use user::{PerPixel, PerVertex};
+pub use variants::Features;
 
 use crate::targets::{ALBEDO, DEPTH, DEPTH_COPY, HDR};
 
 /// The bindings of `render/frame.wgsl`.
 pub const FRAME_BINDINGS: &[Binding] = &[Uniform, UnfilteredTexture, Sampler, Sampler, Binding::Input];
-/// `FRAME_BINDINGS`, followed by the bindings of `render/scene.wgsl`.
+/// `FRAME_BINDINGS`, followed by the bindings of `render/scene.wgsl`, `render/enclosures.wgsl` and `render/waterfall_sites.wgsl`.
 pub const SCENE_BINDINGS: &[Binding] = &[
     Uniform,
     UnfilteredTexture,
@@ -46,11 +49,18 @@ pub const SCENE_BINDINGS: &[Binding] = &[
     ComparisonSampler,
     Texture,
     Texture,
+    Binding::Input,
+    Binding::Input,
 ];
+/// The vertices that `render/displace.wgsl` reads and writes.
+pub(crate) const VERTEX_BINDINGS: &[Binding] = &[Binding::Input, Binding::Storage];
+/// The bindings of `render/holes.wgsl`.
+pub const HOLE_BINDINGS: &[Binding] = &[Texture];
 
 /// The passes of one sample, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
+    Displacement,
     Shadow,
     Geometry,
     Colour,
@@ -63,14 +73,24 @@ pub enum Phase {
 }
 
 impl Phase {
-    pub const ALL: [Self; 9] = {
+    pub const ALL: [Self; 10] = {
         use Phase::*;
-        [Shadow, Geometry, Colour, Shade, WaterSurface, Water, Atmosphere, Bloom, Tonemap]
+        [Displacement, Shadow, Geometry, Colour, Shade, WaterSurface, Water, Atmosphere, Bloom, Tonemap]
     };
 
     pub fn name(self) -> &'static str {
-        ["shadow", "geometry", "colour", "shade", "water surface", "water", "atmosphere", "bloom", "tonemap"]
-            [self as usize]
+        [
+            "displacement",
+            "shadow",
+            "geometry",
+            "colour",
+            "shade",
+            "water surface",
+            "water",
+            "atmosphere",
+            "bloom",
+            "tonemap",
+        ][self as usize]
     }
 }
 
@@ -79,49 +99,50 @@ impl Phase {
 pub enum Purpose {
     Shadow,
     Geometry,
+    /// The targets of the colour pass, wherever the geometry pass has left the same mesh in front.
+    Finish,
+}
+
+/// A user's pipeline, with its inputs bound.
+#[derive(Clone, Copy)]
+pub struct Bound<'a> {
+    pub pipeline: &'a wgpu::RenderPipeline,
+    pub inputs: &'a wgpu::BindGroup,
 }
 
 pub struct Passes {
     pub(crate) relief: relief::Relief,
     pub(crate) terrain: terrain::TerrainPass,
     pub(crate) mesh: mesh::MeshPass,
+    pub(crate) solid: solid::SolidPass,
+    pub(crate) waterfall: waterfall::WaterfallPass,
     pub(crate) bloom: bloom::BloomPass,
     pub(crate) screen: screen::ScreenPasses,
 }
 
-/// The passes that call a colour or water shader for each pixel.
-pub struct PerPixel;
-
-impl talweg_loader::ShaderPass for PerPixel {
-    type Pipeline = wgpu::RenderPipeline;
-
-    fn file(role: Role) -> &'static str {
-        role.pass
-    }
-
-    fn pipeline(gpu: &LazyGpu, shader: &UserShader, program: Program) -> Result<Self::Pipeline, Diagnostic> {
-        let gpu = gpu.get().map_err(|cause| shader.error(cause.to_string()))?;
-        talweg_loader::compile_on(gpu, shader, program.module, Passes::for_user)
-    }
-}
-
 impl Passes {
     /// The files under `shaders/` whose modules `new` takes, in order.
-    pub const SHADERS: [&str; 11] = [
+    pub const SHADERS: [&str; 16] = [
         "render/relief",
         "render/terrain",
         "render/mesh",
         "render/flora",
+        "render/model_maps",
+        "render/solid",
+        "render/waterfall",
         "render/bloom",
         "render/grid_texels",
         "render/shade",
         "render/view",
+        "render/water_points",
         "render/water",
         "render/atmosphere",
+        "render/defocus",
         "render/tonemap",
     ];
 
-    pub fn new(gpu: &Gpu, [relief, terrain, mesh, flora, bloom, screen @ ..]: &[wgpu::ShaderModule; 11]) -> Self {
+    pub fn new(gpu: &Gpu, modules: &[wgpu::ShaderModule; 16]) -> Self {
+        let [relief, terrain, mesh, flora, model_maps, solid, waterfall, bloom, screen @ ..] = modules;
         // Drivers compile on the calling thread, and compiling is most of the wait for a scene whose land is cached.
         let (screen, (relief, terrain, mesh, bloom)) = rayon::join(
             || screen::ScreenPasses::new(gpu, screen),
@@ -129,17 +150,13 @@ impl Passes {
                 (
                     relief::Relief::new(gpu, relief),
                     terrain::TerrainPass::new(gpu, terrain),
-                    mesh::MeshPass::new(mesh, flora),
+                    mesh::MeshPass::new(mesh, flora, model_maps),
                     bloom::BloomPass::new(gpu, bloom),
                 )
             },
         );
-        Self { relief, terrain, mesh, bloom, screen }
-    }
-
-    /// The pipeline for a colour shader linked into `render/colour`, or a water shader linked into `render/water_surface`.
-    pub fn for_user(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
-        screen::user_pipeline(gpu, module, &talweg_loader::UserBinder::bindings(shader), shader.role)
+        let solid = solid::SolidPass::new(solid);
+        Self { relief, terrain, mesh, solid, waterfall: waterfall::WaterfallPass::new(waterfall), bloom, screen }
     }
 }
 
@@ -154,8 +171,13 @@ struct Raster<'a> {
 
 impl Raster<'_> {
     fn build(&self, gpu: &Gpu, purpose: Purpose, fragment: Option<&str>) -> wgpu::RenderPipeline {
-        let gbuffer = [Some(ALBEDO.into()), Some(HDR.into()), Some(DEPTH_COPY.into())];
-        let is_shadow = purpose == Purpose::Shadow;
+        let formats: &[wgpu::TextureFormat] = match purpose {
+            Purpose::Shadow => &[],
+            Purpose::Geometry => &[ALBEDO, HDR, DEPTH_COPY],
+            Purpose::Finish => &[HDR; 3],
+        };
+        let targets = &Vec::from_iter(formats.iter().map(|&format| Some(format.into())));
+        let is_again = purpose == Purpose::Finish;
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.vertex),
             layout: Some(&gpu.pipeline_layout(self.vertex, self.groups)),
@@ -168,8 +190,12 @@ impl Raster<'_> {
             primitive: self.primitive,
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH,
-                depth_write_enabled: Some(true),
-                depth_compare: Some(wgpu::CompareFunction::Greater),
+                depth_write_enabled: Some(!is_again),
+                depth_compare: Some(if is_again {
+                    wgpu::CompareFunction::Equal
+                } else {
+                    wgpu::CompareFunction::Greater
+                }),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
@@ -178,7 +204,7 @@ impl Raster<'_> {
                 module: self.module,
                 entry_point: Some(entry_point),
                 compilation_options: Default::default(),
-                targets: if is_shadow { &[] } else { &gbuffer },
+                targets,
             }),
             multiview_mask: None,
             cache: None,

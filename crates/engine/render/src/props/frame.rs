@@ -83,6 +83,7 @@ impl FrameModel {
                         // Each side starts elsewhere in the texture, as if cut from another plank.
                         uv: (uv + side as f32 * 0.37).to_array(),
                         alpha: 1.0,
+                        second_uv: [0.0; 2],
                     });
                 }
                 mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));

@@ -8,7 +8,7 @@ use talweg_exact::ExactMath;
 use talweg_fields::Land;
 use talweg_gpu::Gpu;
 use talweg_scatter::{Chunk, Cover, Placed, max_drawn};
-use talweg_scene::{Appearance, Instances, Pose, Poses, Srgb};
+use talweg_scene::{Appearance, Instances, ModelShader, Pose, Poses, Srgb};
 
 use crate::passes::MeshMaterial;
 use crate::{GpuModel, Ground};
@@ -40,6 +40,7 @@ pub struct InstanceBatch {
     pub(super) material: wgpu::BindGroup,
     pub(super) settings: MeshMaterial,
     pub(super) model: Arc<GpuModel>,
+    pub(super) shader: Option<ModelShader>,
 }
 
 impl InstanceBatch {
@@ -88,7 +89,7 @@ impl InstanceBatch {
             distance_meters: if scatter.distance_meters > 0.0 { scatter.distance_meters } else { 1e30 },
             ..model.material
         };
-        Self { copies, material: settings.bind(gpu), settings, model }
+        Self { copies, material: settings.bind(gpu), settings, model, shader: None }
     }
 
     /// One mesh that is already in its place, such as a road's. It stands at most `above_land_meters` above the land.
@@ -105,6 +106,7 @@ impl InstanceBatch {
             material: settings.bind(gpu),
             settings,
             model,
+            shader: None,
         })
     }
 
@@ -132,7 +134,6 @@ impl InstanceBatch {
             colour: colour.linear(),
             roughness: 0.9,
             size_meters,
-
             is_styled: matches!(instances.poses, Poses::Styled(_) | Poses::StyledOnDevice { .. }).into(),
             lift_meters,
             turn_radians: turn_radians.0,
@@ -144,6 +145,7 @@ impl InstanceBatch {
             material: settings.bind(gpu),
             settings,
             model,
+            shader: instances.appearance.shader.clone(),
         })
     }
 

@@ -119,7 +119,7 @@ impl InstanceBatch {
             Copies::Cover { cover, kind, shader_key } => {
                 if self.may_show_cover(view) {
                     let chunks = cover.around(view.eye.position.xz(), *kind);
-                    let chunks = chunks.map_err(|fault| DrawError::Cover(*shader_key, fault))?;
+                    let chunks = chunks.map_err(|fault| DrawError::Shader(*shader_key, fault))?;
                     for chunk in chunks.iter() {
                         selection.add(chunk, None);
                     }
@@ -152,6 +152,7 @@ impl InstanceBatch {
                 let draw = |part| Draw {
                     part,
                     material: &self.material,
+                    shader: self.shader.as_ref(),
                     placing,
                     copies: copies.clone(),
                     ranges: ranges.clone(),

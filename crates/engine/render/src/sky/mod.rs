@@ -33,6 +33,8 @@ pub struct Environment {
     pub(crate) sun_tint: Vec3,
     /// A procedural sky has its sun in the north, and is turned to follow the scene's.
     pub(crate) is_procedural: bool,
+    /// The panorama at the size that is blurred.
+    small: Panorama,
     thumbnail: Panorama,
 }
 
@@ -70,7 +72,29 @@ impl Environment {
             sun_tint: Vec3::ONE,
             is_procedural: false,
             thumbnail: blur::resized(&small, 32, 16),
+            small,
         }
+    }
+
+    /// The direction and light of each pixel of a small copy of the panorama, once that is turned clockwise.
+    pub fn rays(&self, turn_degrees: f32) -> impl Iterator<Item = [Vec3; 2]> {
+        let Panorama { width, height, pixels } = &self.small;
+        let turn = glam::Mat3::from_rotation_y(-turn_degrees.to_radians());
+        pixels
+            .iter()
+            .enumerate()
+            .map(move |(at, &light)| [turn * direction_of(at % width, at / width, *width, *height), light])
+    }
+
+    /// The width of one of the `rays`.
+    pub fn ray_radians(&self) -> f32 {
+        TAU / self.small.width as f32
+    }
+
+    /// This sky with other light for each of its `rays`.
+    pub fn repainted(&self, gpu: &Gpu, pixels: Vec<Vec3>) -> Self {
+        let panorama = Panorama { pixels, ..self.small };
+        Self { sun_tint: self.sun_tint, is_procedural: self.is_procedural, ..Self::new(gpu, &panorama) }
     }
 
     /// The weights of `soft_light` in `render/light.wgsl`: the panorama's first nine spherical harmonics, each with

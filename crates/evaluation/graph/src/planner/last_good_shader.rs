@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use talweg_assets::Asset;
-use talweg_core::{Diagnostic, Key};
+use talweg_assets::{Asset, ImageSetFiles};
+use talweg_core::{Diagnostic, Key, Keyed};
 use talweg_fields::FieldInfo;
-use talweg_loader::{BoundShader, ShaderPass, TextureInput};
+use talweg_loader::{BoundShader, ShaderPass, TextureInput, UserImage};
 use talweg_scene::components::Terrain;
 use talweg_scene::{Entity, Role};
 use talweg_shader::{TextureParameter, TextureSource, UserShader};
@@ -129,16 +129,31 @@ impl Planner<'_> {
             }
             TextureSource::Image { file, is_srgb } => {
                 let asset = Asset::read(self.loader.inputs.files, file, &texture.site);
-                TextureInput::Image(match asset.and_then(|asset| self.loader.image(&asset, *is_srgb)) {
-                    Ok(image) => image,
-                    // Heights made without their image would be wrong, yet look plausible.
-                    Err(fault) if !matches!(role, Role::COLOUR | Role::WATER) => return Err(fault),
-                    Err(fault) => {
-                        self.loader.findings.add(fault);
-                        self.loader.plain_image(128)
-                    }
-                })
+                let image = asset.and_then(|asset| self.loader.image(&asset, *is_srgb));
+                self.or_grey(image, role)?
+            }
+            TextureSource::ImageSet(folder) => {
+                let files = ImageSetFiles::read(self.loader.inputs.files, folder, &texture.site);
+                let image = files.and_then(|files| self.loader.image_set(&files));
+                self.or_grey(image, role)?
             }
         })
+    }
+
+    /// Reports an image that is missing. A shader that only colours the picture goes on without it.
+    fn or_grey(
+        &mut self,
+        image: Result<Keyed<Arc<UserImage>>, Diagnostic>,
+        role: Role,
+    ) -> Result<TextureInput, Diagnostic> {
+        Ok(TextureInput::Image(match image {
+            Ok(image) => image,
+            // Heights made without their image would be wrong, yet look plausible.
+            Err(fault) if !matches!(role, Role::COLOUR | Role::WATER) => return Err(fault),
+            Err(fault) => {
+                self.loader.findings.add(fault);
+                self.loader.plain_image(128)
+            }
+        }))
     }
 }

@@ -120,8 +120,20 @@ impl Planner<'_> {
 
     /// The mask that multiplies the work of an entity's step: its `mask` and its region.
     pub fn mask_of_step(&mut self, entity: Entity) -> Option<FieldId> {
-        let kind = self.kind_of(entity);
-        let own = if kind.masks_itself() { Ok(None) } else { self.field_in_kind(entity, kind, "mask") };
+        if self.kind_of(entity).masks_itself() {
+            self.confined_or_reported(entity, Ok(None))
+        } else {
+            self.mask_of(entity)
+        }
+    }
+
+    /// A step's `mask` times its region, whatever the step makes of them.
+    pub fn mask_of(&mut self, entity: Entity) -> Option<FieldId> {
+        let own = self.field_in_kind(entity, self.kind_of(entity), "mask");
+        self.confined_or_reported(entity, own)
+    }
+
+    fn confined_or_reported(&mut self, entity: Entity, own: Result<Option<FieldId>, Diagnostic>) -> Option<FieldId> {
         own.and_then(|own| self.confined(entity, own)).map_err(|fault| self.loader.findings.fail(fault)).ok()?
     }
 

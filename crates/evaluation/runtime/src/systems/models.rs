@@ -4,7 +4,7 @@ use glam::Vec3;
 use hecs::World;
 use talweg_fields::Land;
 use talweg_scene::components::Model;
-use talweg_scene::{Appearance, Instances, Mount, Pose};
+use talweg_scene::{Appearance, Instances, ModelShader, Mount, Pose};
 
 use super::batched;
 use crate::components::{ModelIsTaken, MountedOn, Place, SizeMeters};
@@ -16,8 +16,8 @@ const SIZES_TO_CAMERA: f32 = 6.0;
 drawn!(models);
 
 fn models(world: &World, land: &Land) -> Vec<Instances> {
-    let mut query = world.query::<(&Model, &Place)>().without::<&ModelIsTaken>();
-    batched(query.iter().map(|(model, place)| (Appearance::of_model(model), place.pose_on(land))))
+    let mut query = world.query::<(&Model, Option<&ModelShader>, &Place)>().without::<&ModelIsTaken>();
+    batched(query.iter().map(|(model, shader, place)| (Appearance::of_model(model, shader), place.pose_on(land))))
 }
 
 pub fn camera_mount(world: &World, land: &Land) -> Option<Mount> {

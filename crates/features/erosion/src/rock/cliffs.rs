@@ -11,7 +11,7 @@ use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, MAX_HEIGHT_MET
 use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit, operator};
 use talweg_scene::components::Terrain;
 use talweg_scene::schema::MaskName;
-use talweg_scene::{Advice, Entity, Scene, component, hook};
+use talweg_scene::{Advice, Entity, Scene, Undercut, component, hook};
 
 use super::beds::{Strata, datum_of, hard_bed_at};
 use crate::noise::octave;
@@ -19,7 +19,7 @@ use crate::noise::octave;
 component! {
     /// Slopes retreat through the soft `strata`, and undercut the hard ones. That leaves mesas and buttes, with walls and scree.
     Cliffs as "cliffs" in Erosion,
-        Erodes, Needs("strata"), UsualLength("retreat", Cliffs::USUAL_RETREAT_METERS), SizedFor(4000.0),
+        Erodes, Undercuts(Undercut::SoftBeds), Needs("strata"), UsualLength("retreat", Cliffs::USUAL_RETREAT_METERS), SizedFor(4000.0),
         Icon("cloud-rain")
     {
         /// How far the soft beds wear back. `auto` is 80 m, or 4% of a terrain under 2 km.
@@ -30,6 +30,8 @@ component! {
         talus_angle_degrees as "talus_angle": Option<f32> = None, 10..=45, "°";
         /// The share of a wall that its own fallen rock buries.
         scree as "scree": f32 = 0.3, 0..=0.9;
+        /// How far the soft beds are hollowed out under each wall, as a solid. It changes no heights.
+        undercut_meters as "undercut": f32 = 0.0, 0..=10_000, "m";
         /// How ragged the walls are, with alcoves and buttresses.
         roughness as "roughness": f32 = 0.5, 0..=1;
         /// Chooses where.
@@ -72,6 +74,8 @@ fn plan(planner: &mut Planner, entity: Entity, settings: Cliffs) -> Result<(), D
     let protect = planner.field_in::<Cliffs>(entity, "protect")?;
     let terrain = planner.scene().single::<Terrain>().unwrap_or_default();
     let retreat_meters = settings.retreat_meters_on(terrain.size_meters.max_element());
+    // The undercut is a solid's, and changing it must not build the land again.
+    let settings = Cliffs { undercut_meters: 0.0, ..settings };
     if let Some(strata) = planner.scene().single::<Strata>()
         && retreat_meters > 0.0
     {

@@ -11,7 +11,8 @@ use crate::strips::Kernel;
 /// Plans the field of probed values. Returns `None` if the entity's shader never calls `probe`.
 pub fn plan_probe(planner: &mut Planner, entity: Entity, role: Role) -> Result<Option<FieldId>, Diagnostic> {
     let name = planner.scene().name(entity);
-    if planner.loader.findings.shaders.get(&name).is_none_or(|shader| !shader.usage.calls("probe")) {
+    let calls_probe = planner.loader.findings.shaders.get(&name).is_some_and(|shader| shader.usage.calls("probe"));
+    if !calls_probe || !role.is_on_land {
         return Ok(None);
     }
     let id = FieldId::Probe(name.as_str().into());

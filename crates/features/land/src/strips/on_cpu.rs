@@ -59,20 +59,21 @@ impl Runner {
         self.user.check_loops(&watch)
     }
 
-    /// Runs a scatter's shader for some copies. `surfaces` and `choices` are as `stack/scatter.wgsl` has them.
-    pub fn run_copies(
+    /// Runs a pass once for each of `count` items of a list, such as a scatter's copies. The pass has `list` as `maps`.
+    pub fn run_list(
         &self,
         inputs: &StripInputs,
-        surfaces: &[[f32; 10]],
-        choices: &mut [[u32; 4]],
+        count: usize,
+        list: &[f32],
+        results: &mut [u32],
     ) -> Result<(), Diagnostic> {
         let dispatch = Dispatch {
-            strip: Strip { dims: [choices.len() as u32, 1], ..inputs.strip },
+            strip: Strip { dims: [count as u32, 1], ..inputs.strip },
             varying_byte: offset_of!(Strip, dims),
             heights: &[],
-            maps: surfaces.as_flattened(),
-            invocations: [choices.len(), 1],
-            results: choices.as_flattened_mut(),
+            maps: list,
+            invocations: [count, 1],
+            results,
         };
         self.dispatch(inputs, dispatch, &|| false)
     }

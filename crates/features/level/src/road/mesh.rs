@@ -1,4 +1,4 @@
-//! What is drawn of a road: its surface, its bridges and the portals of its tunnels.
+//! What is drawn of a road: its surface, its bridges and the portals of its tunnels. The tunnels themselves are solids.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use talweg_core::Mesh;
@@ -10,7 +10,6 @@ const ASPHALT: Vec3 = Vec3::new(0.075, 0.073, 0.072);
 const PAINT: Vec3 = Vec3::new(0.7, 0.68, 0.6);
 const GRAVEL: Vec3 = Vec3::new(0.24, 0.21, 0.17);
 const STONE: Vec3 = Vec3::new(0.42, 0.39, 0.34);
-const DARK: Vec3 = Vec3::splat(0.004);
 /// The surface lies this many widths above the bed, so that the two never flicker.
 const LIFT: f32 = 0.012;
 const PIER_SPACING: f32 = 3.5;
@@ -51,17 +50,25 @@ fn add_block(mesh: &mut Mesh, frame: &Frame, corners: [[f32; 3]; 2]) {
     add_box(mesh, corners, STONE, |corner| frame.point([corner.x, corner.y], corner.z));
 }
 
-/// Adds a stone face with a dark arch. The tunnel lies ahead of `frame`.
+/// Adds a stone face with an arch through it. The tunnel lies ahead of `frame`.
 fn add_portal(mesh: &mut Mesh, frame: &Frame) {
     const FRONT: f32 = -0.7;
-    add_block(mesh, frame, [[-0.85, -0.1, FRONT], [0.85, 1.05, 1.5]]);
-    add_block(mesh, frame, [[-0.9, 1.05, FRONT - 0.05], [0.9, 1.13, 1.5]]);
-    let on_arch =
-        |step: usize| talweg_exact::direction(step as f32 * std::f32::consts::PI / 12.0) * Vec2::new(0.55, 0.45);
+    const BACK: f32 = 1.5;
+    const TOP: f32 = 1.05;
+    for side in [-1.0, 1.0] {
+        add_block(mesh, frame, [[0.55 * side, -0.1, FRONT], [0.85 * side, TOP, BACK]]);
+    }
+    add_block(mesh, frame, [[-0.9, TOP, FRONT - 0.05], [0.9, 1.13, BACK]]);
+    let on_arch = |step: usize| {
+        talweg_exact::direction(step as f32 * std::f32::consts::PI / 12.0) * Vec2::new(0.55, 0.45) + 0.35 * Vec2::Y
+    };
     for step in 0..12 {
-        let [from, to] = [on_arch(step), on_arch(step + 1)];
-        let corners = [[from.x, 0.0], [from.x, 0.35 + from.y], [to.x, 0.35 + to.y], [to.x, 0.0]];
-        add_face(mesh, corners.map(|corner| frame.point(corner, FRONT - 0.01)), DARK);
+        let [from, to] = [on_arch(step), on_arch(step + 1)].map(<[f32; 2]>::from);
+        for ahead in [FRONT, BACK] {
+            add_face(mesh, [from, [from[0], TOP], [to[0], TOP], to].map(|corner| frame.point(corner, ahead)), STONE);
+        }
+        let lining = [(from, FRONT), (from, BACK), (to, BACK), (to, FRONT)];
+        add_face(mesh, lining.map(|(corner, ahead)| frame.point(corner, ahead)), STONE);
     }
 }
 
@@ -91,10 +98,9 @@ impl Route {
             along_meters += length_meters;
             since_pier_meters = if has(Footing::Bridge) { since_pier_meters + length_meters } else { 0.0 };
             match [ends[0].footing, ends[1].footing].map(|footing| footing == Footing::Tunnel) {
-                [true, true] => continue,
                 [false, true] => add_portal(&mut mesh, &frames[0]),
                 [true, false] => add_portal(&mut mesh, &Frame { ahead: -frames[1].ahead, ..frames[1] }),
-                [false, false] => {}
+                [true, true] | [false, false] => {}
             }
             let is_dashed = (along_meters / (1.5 * width)).fract() < 0.4;
             let centre = ([0.0, 0.0], [0.008, 0.0], if is_dashed { PAINT } else { ASPHALT });

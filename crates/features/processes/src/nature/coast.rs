@@ -3,7 +3,7 @@
 use talweg_graph::operator;
 use talweg_scene::components::Sea;
 use talweg_scene::schema::MaskName;
-use talweg_scene::{Advice, Entity, Role, Scene, component, hook};
+use talweg_scene::{Advice, Entity, Role, Scene, Undercut, component, hook};
 
 use super::{Schedule, YEAR_SECS};
 
@@ -11,12 +11,14 @@ component! {
     /// Waves cut cliffs and platforms on headlands, and lay beaches in bays.
     Coast as "coast" in Nature,
         NaturalProcess, CanRunLive, MasksItself, Shader(Role::SOLVER), ShippedShader("nature/coast"), LaysCover,
-        Icon("waves-horizontal")
+        Undercuts(Undercut::WaveLine),        Icon("waves-horizontal")
     {
         /// How long they have been at work.
         years as "years": f32 = 1000.0, 0..=20_000, "years";
         /// How far an exposed cliff wears back in 1,000 years. 0 means 2% of the terrain, up to 400 m.
         retreat_meters as "retreat": f32 = 0.0, 0..=100_000, "m";
+        /// How deep a notch the waves have cut into the foot of each cliff, as a solid. It changes no heights.
+        undercut_meters as "undercut": f32 = 0.0, 0..=10_000, "m";
         /// How far beaches build out, as a share of that.
         beaches as "beaches": f32 = 0.5, 0..=2;
         /// A mask: 1 where the rock does not wear.

@@ -262,7 +262,7 @@ pub struct Check {
 pub struct Render {
     #[command(flatten)]
     pub batch: Batch,
-    /// The PNG to write; for a sequence, a .gif or .apng makes one file of it
+    /// The .png to write, or an .exr with linear light, depth and normals; for a sequence, a .gif or .apng makes one file of it
     #[arg(short, long, value_name = "PATH")]
     pub output: PathBuf,
     /// Pixels across and down

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::paths::cannot_write;
-use talweg_core::{Diagnostic, Picture, paths};
+use talweg_core::{Diagnostic, LinearPicture, LinearPixel, Picture, paths};
 use talweg_desktop::disk;
 use talweg_document::Document;
 use talweg_engine::{CloseUp, Drawable, Goal};
@@ -23,9 +23,9 @@ use super::Printer;
 use super::batch::{Builder, OnDevice, Outcome};
 use crate::cli::{Cli, MAX_FRAMES, Render};
 use crate::overlay;
-use crate::pictures::write_picture;
+use crate::pictures::{write_linear_picture, write_picture};
 
-const MAX_PIXELS_A_SIDE: u64 = 8192;
+const MAX_PIXELS_A_SIDE: u64 = 65_535;
 const FRAMES_A_SECOND: f32 = 30.0;
 /// From lower down, the land in front would hide a window.
 const LEAST_WINDOW_ELEVATION_DEGREES: f32 = 35.0;
@@ -40,10 +40,11 @@ struct Frame {
 pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow::Result<bool> {
     let frames = frames(arguments)?;
     let format = AnimationFormat::of(&arguments.output);
-    if format.is_none() && !paths::has_extension(&arguments.output, "png") {
+    let is_linear = paths::has_extension(&arguments.output, "exr");
+    if format.is_none() && !is_linear && !paths::has_extension(&arguments.output, "png") {
         return Err(cannot_write(
             &arguments.output,
-            "a picture's name ends in .png, and an animation's in .gif or .apng",
+            "a picture's name ends in .png or .exr, and an animation's in .gif or .apng",
         )
         .into());
     }
@@ -55,6 +56,9 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
 
     let goal = Goal::Picture(view_of(arguments));
     let mut builder = Builder::start(&arguments.batch, library, goal, arguments.time.from_secs, printer)?;
+    let pixel_bytes = if is_linear { size_of::<LinearPixel>() } else { size_of::<[u8; 4]>() };
+    let fits = talweg_desktop::storage().memory.check_bytes("the picture", (width * height) as usize * pixel_bytes);
+    fits.map_err(|cause| anyhow::anyhow!("--size {width}x{height}: {cause}"))?;
     if arguments.view.parse::<View>().is_err() {
         check_field(builder.on_device().session.document(), &arguments.view);
         builder.on_device().session.show_field(Some(arguments.view.clone()));
@@ -63,8 +67,13 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
         show_window(&mut builder.on_device().session, extent, arguments.resolution)?;
     }
     let Some(format) = format else {
-        return draw_each(&mut builder, arguments, &frames, |frame, picture| {
-            write_picture(&frame.path, picture).map_err(|cause| cannot_write(&frame.path, cause))?;
+        return draw_each(&mut builder, arguments, &frames, |frame, shot| {
+            let written = if is_linear {
+                write_linear_picture(&frame.path, &shot.linear()?)
+            } else {
+                write_picture(&frame.path, &shot.picture()?)
+            };
+            written.map_err(|cause| cannot_write(&frame.path, cause))?;
             printer.note(format_args!("Wrote {}", frame.path.display()));
             Ok(())
         });
@@ -77,8 +86,8 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
     let frame_secs = duration_secs.map_or(FRAMES_A_SECOND.recip(), |secs| secs / count as f32);
     let written = disk::write_whole(output, |file| {
         let mut animation = Animation::begin(file, format, [width as u16, height as u16], count, frame_secs.into())?;
-        outcome = draw_each(&mut builder, arguments, &frames, |_, picture| {
-            animation.add(picture).map_err(|cause| cannot_write(output, cause))
+        outcome = draw_each(&mut builder, arguments, &frames, |_, shot| {
+            animation.add(&shot.picture()?).map_err(|cause| cannot_write(output, cause))
         });
         // A failed frame has been reported already. This error only stops the file from being put in place.
         if matches!(outcome, Ok(true)) { animation.finish() } else { Err(std::io::ErrorKind::Other.into()) }
@@ -121,12 +130,12 @@ fn frame_window(camera: &mut Camera, extent: WindowExtent, land: &Land, argument
     }
 }
 
-/// Draws each frame and passes it to `save`. Returns whether every frame succeeded.
+/// Sets up each frame and passes it to `save`. Returns whether every frame succeeded.
 fn draw_each(
     builder: &mut Builder,
     arguments: &Render,
     frames: &[Frame],
-    mut save: impl FnMut(&Frame, &Picture) -> Result<(), Diagnostic>,
+    mut save: impl FnMut(&Frame, Shot) -> Result<(), Diagnostic>,
 ) -> anyhow::Result<bool> {
     for frame in frames {
         builder.on_device().session.set_time(frame.time_secs);
@@ -135,7 +144,8 @@ fn draw_each(
             let renderer = renderer.get_or_insert_with(|| Renderer::new(gpu));
             let start = Instant::now();
             let drawable = session.status().drawable().expect("a good build has its product");
-            save(frame, &draw(gpu, renderer, session, drawable, arguments, frame)?)?;
+            let params = params_of(session, drawable, arguments, frame);
+            save(frame, Shot { gpu, renderer, drawable, params, scene_path: session.document().path() })?;
             Ok(Outcome { stages: vec![StageReport::took("render", start.elapsed())], ..Outcome::default() })
         };
         if !builder.write_each(write)? {
@@ -204,14 +214,7 @@ fn numbered(path: &Path, number: u32, count: u32) -> PathBuf {
     paths::with_suffix(path, &format!("_{number:0digits$}"))
 }
 
-fn draw(
-    gpu: &Gpu,
-    renderer: &mut Renderer,
-    session: &Session,
-    drawable: &Drawable,
-    arguments: &Render,
-    frame: &Frame,
-) -> Result<Picture, Diagnostic> {
+fn params_of(session: &Session, drawable: &Drawable, arguments: &Render, frame: &Frame) -> FrameParams {
     let size_pixels = arguments.size.map(|side| side as u32);
     let mut camera = session.document().scene().single::<Camera>().unwrap_or_default();
     if let Some(extent) = arguments.window {
@@ -227,15 +230,32 @@ fn draw(
     }
     camera.azimuth_degrees += frame.turn_degrees;
     camera.direction = glam::Quat::from_rotation_y(-frame.turn_degrees.to_radians()) * camera.direction;
-    let params = FrameParams {
-        camera,
-        size_pixels,
-        time_secs: frame.time_secs,
-        view: view_of(arguments),
-        quality: Quality::Full,
-    };
-    overlay::finished_picture(gpu, renderer, drawable, &params).map_err(|error| match error {
-        DrawError::Loop(_, diagnostic) | DrawError::Cover(_, diagnostic) => diagnostic,
-        DrawError::Gpu(error) => Diagnostic::in_file(session.document().path(), error),
-    })
+    FrameParams { camera, size_pixels, time_secs: frame.time_secs, view: view_of(arguments), quality: Quality::Full }
+}
+
+/// One frame, ready to be drawn.
+struct Shot<'a> {
+    gpu: &'a Gpu,
+    renderer: &'a mut Renderer,
+    drawable: &'a Drawable,
+    params: FrameParams,
+    scene_path: &'a Path,
+}
+
+impl Shot<'_> {
+    fn picture(self) -> Result<Picture, Diagnostic> {
+        overlay::finished_picture(self.gpu, self.renderer, self.drawable, &self.params)
+            .map_err(|error| located(error, self.scene_path))
+    }
+
+    fn linear(self) -> Result<LinearPicture, Diagnostic> {
+        self.drawable.still(&self.params).linear(self.renderer).map_err(|error| located(error, self.scene_path))
+    }
+}
+
+fn located(error: DrawError, scene_path: &Path) -> Diagnostic {
+    match error {
+        DrawError::Shader(_, diagnostic) => diagnostic,
+        DrawError::Gpu(error) => Diagnostic::in_file(scene_path, error),
+    }
 }

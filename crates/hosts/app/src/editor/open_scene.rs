@@ -288,11 +288,7 @@ impl OpenScene {
         };
         let pixels = match pixels {
             Ok(pixels) => pixels,
-            Err(DrawError::Loop(role, why)) => {
-                self.session.reject(&drawable, role, why);
-                return Ok(false);
-            }
-            Err(DrawError::Cover(key, why)) => {
+            Err(DrawError::Shader(key, why)) => {
                 self.session.reject_shader(key, why);
                 return Ok(false);
             }

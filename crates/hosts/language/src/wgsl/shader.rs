@@ -65,7 +65,7 @@ pub fn offered(source: &Arc<Source>) -> impl Iterator<Item = Symbol> {
     let all =
         source.declarations.iter().map(|declared| Symbol { source: Arc::clone(source), declared: declared.clone() });
     all.filter(|symbol| {
-        !matches!(source.home, Home::Library(_)) || !(symbol.doc().is_empty() || symbol.doc().starts_with("@map"))
+        !matches!(source.home, Home::Library(_)) || !(symbol.doc().is_empty() || symbol.doc().starts_with('@'))
     })
 }
 
@@ -98,6 +98,7 @@ impl<'a> Shader<'a> {
             _ if text.contains("@system") || text.contains("@component") => &["systems", "process", "prelude"],
             (true, _) => &["solver", "process", "prelude"],
             (_, true) => &["agents", "meeting", "process", "prelude"],
+            _ if uses("ImagePoint") => &["image", "prelude"],
             _ => &["prelude"],
         };
         let implicit =

@@ -14,7 +14,7 @@ use gltf::json::{Accessor, Index, Material, Node, Texture};
 use talweg_core::Picture;
 use talweg_fields::Window;
 
-use super::{LandMesh, Sample, tangent_of};
+use super::{LandMesh, PaintedMesh, Sample, tangent_of};
 use crate::{Channels, encode_picture};
 
 /// A document with one buffer and one scene.
@@ -125,23 +125,46 @@ impl Builder {
         self.nodes.push(self.root.push(Node { name, mesh: Some(mesh), ..Node::default() }));
     }
 
+    fn painted_object(&mut self, mesh: &PaintedMesh) {
+        let attributes = vec![
+            (Semantic::Positions, self.positions(&mesh.positions)),
+            (Semantic::Normals, self.accessor(&mesh.normals, Type::Vec3)),
+            (Semantic::Colors(0), self.accessor(&mesh.colours, Type::Vec3)),
+        ];
+        let material = Material { pbr_metallic_roughness: non_metal(mesh.roughness), ..Material::default() };
+        self.object(&mesh.name, attributes, &mesh.indices, material);
+    }
+
     fn write(self, file: &mut impl Write) -> io::Result<()> {
         let Self { mut root, bytes, nodes } = self;
         root.asset.generator = Some("Talweg".to_owned());
-        root.scene = Some(root.push(json::Scene { nodes, name: None, extensions: None, extras: Default::default() }));
-        root.push(json::Buffer {
-            byte_length: bytes.len().into(),
-            name: None,
-            uri: None,
-            extensions: None,
-            extras: Default::default(),
-        });
+        // glTF allows neither an empty list of nodes nor an empty buffer.
+        if !nodes.is_empty() {
+            let scene = json::Scene { nodes, name: None, extensions: None, extras: Default::default() };
+            root.scene = Some(root.push(scene));
+            let byte_length = bytes.len().into();
+            root.push(json::Buffer {
+                byte_length,
+                name: None,
+                uri: None,
+                extensions: None,
+                extras: Default::default(),
+            });
+        }
+        let bin = (!bytes.is_empty()).then(|| bytes.into());
         // The `gltf` crate works the header's length out for itself.
         let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-        gltf::Glb { header, json: root.to_vec()?.into(), bin: Some(bytes.into()) }
-            .to_writer(file)
-            .map_err(io::Error::other)
+        gltf::Glb { header, json: root.to_vec()?.into(), bin }.to_writer(file).map_err(io::Error::other)
     }
+}
+
+/// Writes each mesh as an object.
+pub fn write_meshes(file: &mut impl Write, meshes: &[PaintedMesh]) -> io::Result<()> {
+    let mut glb = Builder::default();
+    for mesh in meshes {
+        glb.painted_object(mesh);
+    }
+    glb.write(file)
 }
 
 fn non_metal(roughness: f32) -> PbrMetallicRoughness {
@@ -153,8 +176,9 @@ fn non_metal(roughness: f32) -> PbrMetallicRoughness {
 }
 
 impl LandMesh<'_> {
-    /// Writes the mesh with its textures and water. `albedo` covers the whole land, and has roughness in its alpha.
-    pub fn write_glb(&self, file: &mut impl Write, albedo: &Picture) -> io::Result<()> {
+    /// Writes the mesh with its textures, its water and the `solids` that fill its holes. `albedo` covers the whole
+    /// land, and has roughness in its alpha.
+    pub fn write_glb(&self, file: &mut impl Write, albedo: &Picture, solids: &[PaintedMesh]) -> io::Result<()> {
         let window = self.window;
         let mut glb = Builder::default();
         let positions: Vec<_> = self.vertices.iter().map(|&sample| self.position(sample)).collect();
@@ -171,7 +195,13 @@ impl LandMesh<'_> {
             (Semantic::TexCoords(0), glb.accessor(&self.vertices.iter().map(uv).collect::<Vec<_>>(), Type::Vec2)),
         ];
         let material = self.material(&mut glb, albedo)?;
-        glb.object("terrain", attributes, self.triangles.as_flattened(), material);
+        let triangles: Vec<_> = self.triangles.iter().copied().filter(|triangle| !self.is_in_hole(triangle)).collect();
+        if !triangles.is_empty() {
+            glb.object("terrain", attributes, triangles.as_flattened(), material);
+        }
+        for solid in solids {
+            glb.painted_object(solid);
+        }
         self.add_water(&mut glb);
         glb.write(file)
     }

@@ -5,8 +5,9 @@ mod simplify;
 mod water;
 
 use glam::{Vec2, Vec3};
+pub use glb::write_meshes;
 use talweg_core::{CancelFlag, Cancelled, Picture};
-use talweg_fields::{Land, Window};
+use talweg_fields::{Grid, HOLE, Land, Window};
 
 const MAX_VERTICES: usize = 4_000_000;
 
@@ -34,6 +35,17 @@ impl std::fmt::Display for MeshError {
     }
 }
 
+/// Triangles with a linear colour at each vertex.
+#[derive(Clone, Default)]
+pub struct PaintedMesh {
+    pub name: String,
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub colours: Vec<Vec3>,
+    pub roughness: f32,
+    pub indices: Vec<u32>,
+}
+
 /// A column and a row of the grid.
 type Sample = [i64; 2];
 
@@ -50,8 +62,9 @@ impl<'a> LandMesh<'a> {
     /// Triangulates `window`, so that no sample is further than `error_meters` above or below the mesh. Windows that
     /// share a border have the same vertices along it.
     pub fn new(land: &'a Land, window: Window, error_meters: f32, cancel: &CancelFlag) -> Result<Self, MeshError> {
+        let kept = land.field(&HOLE).map(|hole| around_holes(hole, window)).unwrap_or_default();
         let (vertices, triangles) =
-            simplify::triangulate(land.heights.read_back(), window, error_meters.into(), cancel)?;
+            simplify::triangulate(land.heights.read_back(), window, &kept, error_meters.into(), cancel)?;
         Ok(Self { land, window, origin_meters: Vec2::ZERO, vertices, triangles })
     }
 
@@ -62,6 +75,13 @@ impl<'a> LandMesh<'a> {
     /// The mesh with its origin at this place, in place of the terrain's middle.
     pub fn measured_from(self, origin_meters: Vec2) -> Self {
         Self { origin_meters, ..self }
+    }
+
+    fn is_in_hole(&self, triangle: &[u32; 3]) -> bool {
+        let mut corners = triangle.iter().map(|&index| self.vertices[index as usize]);
+        self.land
+            .field(&HOLE)
+            .is_some_and(|hole| corners.any(|[column, row]| hole.at(column as usize, row as usize) > 0.5))
     }
 
     fn position(&self, [column, row]: Sample) -> Vec3 {
@@ -99,6 +119,16 @@ impl<'a> LandMesh<'a> {
         }
         Picture { width, height, pixels }
     }
+}
+
+/// The samples in and beside a hole. With a vertex at each of them, no triangle crosses the hole's edge.
+fn around_holes(hole: &Grid, window: Window) -> Vec<Sample> {
+    let dims = hole.dims();
+    let around = |at: usize, len: usize| at.saturating_sub(1)..(at + 2).min(len);
+    let is_near = |&(column, row): &(usize, usize)| {
+        around(row, dims.rows).any(|y| hole.row(y)[around(column, dims.columns)].iter().any(|&value| value > 0.5))
+    };
+    window.samples().filter(is_near).map(|(column, row)| [column as i64, row as i64]).collect()
 }
 
 /// The direction east along the ground.

@@ -23,9 +23,11 @@ struct Candidate {
     corners: [FixedVertexHandle; 3],
 }
 
+/// The mesh has a vertex at each of `kept`, whatever the error.
 pub fn triangulate(
     heights: &Grid,
     window: Window,
+    kept: &[Sample],
     error_meters: f64,
     cancel: &CancelFlag,
 ) -> Result<(Vec<Sample>, Vec<[u32; 3]>), MeshError> {
@@ -44,6 +46,7 @@ pub fn triangulate(
     {
         border.extend(points_along(side, &height, error_meters));
     }
+    border.extend_from_slice(kept);
     let mut mesh = Mesh::bulk_load(border.into_iter().map(point_of).collect()).expect("a grid's coordinates are small");
 
     let candidate = |face: Face| {

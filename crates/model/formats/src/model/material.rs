@@ -1,10 +1,10 @@
-//! A material, as far as a matt surface with one texture can show it.
+//! A material: its colour, its transparency and its maps.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
-use talweg_core::{AlphaMode, MeshTexture, Picture, Wrap};
+use talweg_core::{AlphaMode, MeshFinish, MeshMap, MeshTexture, Picture, Wrap};
 
 use super::container::Container;
 use super::schema;
@@ -17,6 +17,8 @@ const CLAMP_TO_EDGE: u32 = 33_071;
 const MIRRORED_REPEAT: u32 = 33_648;
 /// Clear glass keeps this much alpha, in place of its reflections.
 const ALPHA_OF_GLASS: f32 = 0.125;
+/// A map of gloss is not read, and the factor that goes with one is usually that of a mirror.
+const LEAST_ROUGHNESS_FROM_GLOSS: f32 = 0.5;
 /// The most pixels that the textures of one model may have in all: two images of the largest size.
 const MAX_PIXELS: usize = 1 << 29;
 
@@ -27,6 +29,9 @@ pub struct Surface {
     /// Which `TEXCOORD_` places the texture.
     pub uv_set: usize,
     pub uv_transform: Affine2,
+    /// Which `TEXCOORD_` places the maps that do not follow the texture.
+    pub second_uv_set: Option<usize>,
+    pub finish: Option<MeshFinish>,
     pub alpha_mode: AlphaMode,
     pub is_one_sided: bool,
 }
@@ -39,6 +44,8 @@ impl Default for Surface {
             texture: None,
             uv_set: 0,
             uv_transform: Affine2::IDENTITY,
+            second_uv_set: None,
+            finish: None,
             alpha_mode: AlphaMode::Opaque,
             is_one_sided: false,
         }
@@ -52,12 +59,38 @@ impl Material {
             Some(glossy) => (glossy.diffuse_factor, &glossy.diffuse_texture),
             None => (self.pbr_metallic_roughness.base_color_factor, &self.pbr_metallic_roughness.base_color_texture),
         };
-        let factor = factor.map_or(Vec4::ONE, Vec4::from);
-        // Scans and unlit art often keep their colours as light that a black surface gives off.
-        if factor.truncate() == Vec3::ZERO && self.emissive_factor != [0.0; 3] {
-            return (Vec3::from(self.emissive_factor).extend(factor.w), self.emissive_texture.as_ref());
+        (factor.map_or(Vec4::ONE, Vec4::from), texture.as_ref())
+    }
+
+    /// The textures for `MeshFinish::maps`.
+    pub fn maps(&self) -> [Option<&TextureUse>; 4] {
+        let metallic_roughness = &self.pbr_metallic_roughness.metallic_roughness_texture;
+        [&self.normal_texture, metallic_roughness, &self.occlusion_texture, &self.emissive_texture].map(Option::as_ref)
+    }
+
+    /// The material's numbers, with no maps yet.
+    fn finish(&self) -> MeshFinish {
+        let extensions = &self.extensions;
+        let mut roughness = self.pbr_metallic_roughness.roughness_factor.unwrap_or(1.0);
+        let mut metallic = self.pbr_metallic_roughness.metallic_factor.unwrap_or(1.0);
+        if let Some(glossy) = &extensions.specular_glossiness {
+            roughness = (1.0 - glossy.glossiness_factor.unwrap_or(1.0)).max(LEAST_ROUGHNESS_FROM_GLOSS);
+            metallic = 0.0;
         }
-        (factor, texture.as_ref())
+        // An unlit material has its light painted in, and stands among lit things best as a matt one.
+        if extensions.unlit.is_some() {
+            roughness = 1.0;
+            metallic = 0.0;
+        }
+        let strength = extensions.emissive_strength.as_ref().and_then(|strength| strength.emissive_strength);
+        MeshFinish {
+            roughness,
+            metallic,
+            emission: Vec3::from(self.emissive_factor) * strength.unwrap_or(1.0),
+            normal_scale: self.normal_texture.as_ref().and_then(|used| used.scale).unwrap_or(1.0),
+            occlusion_strength: self.occlusion_texture.as_ref().and_then(|used| used.strength).unwrap_or(1.0),
+            maps: Default::default(),
+        }
     }
 
     /// The share of light that passes through the material, if that is the same everywhere, or else 0. Metal passes
@@ -69,6 +102,20 @@ impl Material {
         }
         let metallic = self.pbr_metallic_roughness.metallic_factor.unwrap_or(1.0);
         transmission.transmission_factor * (1.0 - metallic)
+    }
+}
+
+impl TextureUse {
+    fn uv_set(&self) -> usize {
+        self.extensions.transform.tex_coord.unwrap_or(self.tex_coord)
+    }
+
+    fn uv_transform(&self) -> Affine2 {
+        let transform = &self.extensions.transform;
+        let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
+        // The rotation is anticlockwise in a picture, whose v runs down.
+        let across = talweg_exact::direction(-transform.rotation);
+        Affine2::from_cols(scale.x * across, scale.y * across.perp(), transform.offset.into())
     }
 }
 
@@ -104,16 +151,25 @@ impl Pictures {
             surface.colour.w = 1.0 - (1.0 - ALPHA_OF_GLASS) * material.transmission();
         }
         if let Some(used) = texture {
-            let transform = &used.extensions.transform;
-            let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
-            // The rotation is anticlockwise in a picture, whose v runs down.
-            surface.uv_transform = {
-                let across = talweg_exact::direction(-transform.rotation);
-                Affine2::from_cols(scale.x * across, scale.y * across.perp(), transform.offset.into())
-            };
-            surface.uv_set = transform.tex_coord.unwrap_or(used.tex_coord);
+            surface.uv_transform = used.uv_transform();
+            surface.uv_set = used.uv_set();
             surface.texture = self.texture(container, item(&container.document.textures, used.index, "texture")?)?;
         }
+        let mut finish = material.finish();
+        for (map, used) in finish.maps.iter_mut().zip(material.maps()) {
+            let Some(used) = used else { continue };
+            let takes_second_uv = used.uv_set() != surface.uv_set || surface.uv_transform.matrix2.determinant() == 0.0;
+            let mut uv_transform = used.uv_transform();
+            if takes_second_uv {
+                surface.second_uv_set.get_or_insert(used.uv_set());
+            } else {
+                // The vertices' coordinates have been through the colour's transform already.
+                uv_transform *= surface.uv_transform.inverse();
+            }
+            let texture = self.texture(container, item(&container.document.textures, used.index, "texture")?)?;
+            *map = texture.map(|texture| MeshMap { texture, takes_second_uv, uv_transform });
+        }
+        surface.finish = Some(finish);
         Ok(surface)
     }
 

@@ -30,8 +30,9 @@ const FLATNESS: f32 = 1e-5;
 pub fn gltf_parts(bytes: &[u8]) -> Vec<PathBuf> {
     let Ok((document, _)) = parse(bytes) else { return Vec::new() };
     let buffers = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
-    let images = document.materials.iter().filter_map(|material| {
-        let image = document.textures.get(material.colour().1?.index)?.image().ok()??;
+    let used = document.materials.iter().flat_map(|material| material.maps().into_iter().chain([material.colour().1]));
+    let images = used.filter_map(|used| {
+        let image = document.textures.get(used?.index)?.image().ok()??;
         document.images.get(image)?.uri.as_deref()
     });
     buffers.chain(images).filter_map(path_of).collect()
@@ -79,9 +80,9 @@ pub fn decode_gltf(bytes: &[u8], read_beside: ReadBeside) -> Result<Vec<Mesh>, S
     }
     let mut meshes = Vec::new();
     for (surface, Triangles { vertices, indices }) in by_material.into_values() {
-        let Surface { texture, alpha_mode, is_one_sided, .. } = surface;
+        let Surface { texture, alpha_mode, is_one_sided, finish, .. } = surface;
         if !indices.is_empty() {
-            meshes.push(Mesh { vertices, indices, texture, alpha_mode, is_one_sided });
+            meshes.push(Mesh { vertices, indices, texture, alpha_mode, is_one_sided, finish });
         }
     }
     stand_on_origin(&mut meshes)?;

@@ -59,6 +59,8 @@ impl Triangles {
         let normals = attribute_or_default("NORMAL", Vec4::ZERO)?;
         let colours = attribute_or_default("COLOR_0", Vec4::ONE)?;
         let uvs = attribute_or_default(&format!("TEXCOORD_{}", surface.uv_set), Vec4::ZERO)?;
+        let second_uvs =
+            attribute_or_default(&format!("TEXCOORD_{}", surface.second_uv_set.unwrap_or(surface.uv_set)), Vec4::ZERO)?;
         let skinning = source.skinning(pose.joints, count)?;
 
         // Primitives may share their vertices, so only those that this one uses are kept.
@@ -76,6 +78,7 @@ impl Triangles {
                     colour: colour.xyz(),
                     uv,
                     alpha: colour.w,
+                    second_uv: second_uvs[at].xy().to_array(),
                 };
                 triangles.vertices.push(skinning.get(at).map_or(vertex, |&matrix| transformed(vertex, matrix)));
                 triangles.vertices.len() as u32 - 1

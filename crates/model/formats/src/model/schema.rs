@@ -127,6 +127,8 @@ pub struct Material {
     pub pbr_metallic_roughness: MetallicRoughness,
     pub emissive_factor: [f32; 3],
     pub emissive_texture: Option<TextureUse>,
+    pub normal_texture: Option<TextureUse>,
+    pub occlusion_texture: Option<TextureUse>,
     pub alpha_mode: AlphaMode,
     pub alpha_cutoff: Option<f32>,
     pub double_sided: bool,
@@ -148,6 +150,8 @@ pub struct MetallicRoughness {
     pub base_color_factor: Option<[f32; 4]>,
     pub base_color_texture: Option<TextureUse>,
     pub metallic_factor: Option<f32>,
+    pub roughness_factor: Option<f32>,
+    pub metallic_roughness_texture: Option<TextureUse>,
 }
 
 #[derive(Default, Deserialize)]
@@ -156,6 +160,16 @@ pub struct MaterialExtensions {
     pub specular_glossiness: Option<SpecularGlossiness>,
     #[serde(rename = "KHR_materials_transmission")]
     pub transmission: Option<Transmission>,
+    #[serde(rename = "KHR_materials_emissive_strength")]
+    pub emissive_strength: Option<EmissiveStrength>,
+    #[serde(rename = "KHR_materials_unlit")]
+    pub unlit: Option<serde::de::IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EmissiveStrength {
+    pub emissive_strength: Option<f32>,
 }
 
 #[derive(Deserialize)]
@@ -163,6 +177,7 @@ pub struct MaterialExtensions {
 pub struct SpecularGlossiness {
     pub diffuse_factor: Option<[f32; 4]>,
     pub diffuse_texture: Option<TextureUse>,
+    pub glossiness_factor: Option<f32>,
 }
 
 #[derive(Default, Deserialize)]
@@ -180,6 +195,10 @@ pub struct TextureUse {
     pub tex_coord: usize,
     #[serde(default)]
     pub extensions: TextureUseExtensions,
+    /// For a map of normals.
+    pub scale: Option<f32>,
+    /// For a map of occlusion.
+    pub strength: Option<f32>,
 }
 
 #[derive(Default, Deserialize)]

@@ -28,6 +28,8 @@ component! {
         height_range_meters as "height_range": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// Whether the editor builds finer land around the camera as that nears the ground. Faceted land has none.
         has_close_ups as "close_ups": bool = true;
+        /// How far from the eye a material's displacement moves the surface. At 0 it moves none.
+        displacement_reach_meters as "displacement_reach": f32 = 100.0, 0..=100_000, "m";
         /// Whether light follows the grid or the mesh's flat triangles.
         shading as "shading": Shading = Shading::Smooth;
         /// Draws the mesh's edges over the land.

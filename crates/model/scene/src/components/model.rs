@@ -2,11 +2,11 @@
 
 use glam::Vec2;
 
-use crate::{Srgb, component};
+use crate::{Role, Srgb, component};
 
 component! {
-    /// A mesh that stands on the land, or rides what carries it. On a `floater`, it takes the place of the shape.
-    Model as "model" in Dressing, OpenToSystems, Placed, SizedFor(1000.0) {
+    /// A mesh that stands on the land, or rides what carries it. On a `floater`, it takes the place of the shape. A shader can change its surface.
+    Model as "model" in Dressing, OpenToSystems, Placed, FallbackShader(Role::MODEL), SizedFor(1000.0) {
         /// Its x and z. It travels with the terrain's pan.
         position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// A built-in mesh, or a `.gltf` or `.glb` file.

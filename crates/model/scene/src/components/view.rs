@@ -3,7 +3,7 @@
 use glam::Vec3;
 use talweg_exact::ExactMath;
 
-use crate::{Srgb, choice, component};
+use crate::{Role, Srgb, choice, component};
 
 /// The unit vector toward a compass bearing, clockwise from north, and an angle above the horizon.
 pub fn direction_from(azimuth_degrees: f32, elevation_degrees: f32) -> Vec3 {
@@ -41,8 +41,8 @@ impl Sun {
 choice!(Backdrop { Sky as "sky", Colour as "colour" });
 
 component! {
-    /// Backdrop, soft light, reflections and haze.
-    Sky as "sky" in Weather, OpenToSystems, Single, PanoramaFile("environment"), Icon("globe") {
+    /// Backdrop, soft light, reflections and haze. A shader can paint it.
+    Sky as "sky" in Weather, OpenToSystems, Single, FallbackShader(Role::SKY), PanoramaFile("environment"), Icon("globe") {
         /// An equirectangular `.hdr` or `.exr` image, north in the middle. Without one, the sky follows the sun.
         environment as "environment": String = String::new();
         /// Turns the image clockwise.
@@ -73,8 +73,8 @@ choice!(ToneMapping { Neutral as "neutral", Filmic as "filmic", None as "none" }
 choice!(Placement { Orbit as "orbit", Eye as "eye", Ground as "ground" });
 
 component! {
-    /// Where pictures are taken from.
-    Camera as "camera" in Scene, Single, Icon("camera") {
+    /// Where pictures are taken from. A shader can change the finished image.
+    Camera as "camera" in Scene, Single, FallbackShader(Role::IMAGE), Icon("camera") {
         /// `orbit` uses `target`, `azimuth`, `elevation` and `distance`. `eye` uses `eye` and `direction`, and so does `ground`, for which the eye's y is its height above the land.
         placement as "placement": Placement = Placement::Orbit;
         /// Where it is.
@@ -93,6 +93,10 @@ component! {
         speed_meters_per_sec as "speed": f32 = 10.0, -10_000..=10_000, "m/s";
         /// From the bottom of the picture to the top.
         field_of_view_degrees as "field_of_view": f32 = 35.0, 1..=120, "°";
+        /// The width of its lens, which blurs what is not in focus. At 0 all is sharp.
+        aperture_meters as "aperture": f32 = 0.0, 0..=10_000, "m";
+        /// The distance at which it is sharp. 0 means that of whatever is in the middle of the picture.
+        focus_meters as "focus": f32 = 0.0, 0..=1e8, "m";
         /// Each stop doubles the brightness.
         exposure_stops as "exposure": f32 = 0.0, -16..=16, "stops";
         /// How much of the light that is brighter than white spreads into a glow.

@@ -80,7 +80,7 @@ impl Module {
 
     /// Whether the module may declare parameters and maps.
     pub fn takes_inputs(&self) -> bool {
-        self.is_users() || [COVER, "talweg/ground"].iter().any(|path| self.is_shipped_as(path))
+        self.is_users() || [COVER, "talweg/ground", "talweg/strata"].iter().any(|path| self.is_shipped_as(path))
     }
 
     pub fn error(&self, (bytes, message): Fault) -> Diagnostic {

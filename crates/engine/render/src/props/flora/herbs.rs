@@ -32,6 +32,7 @@ fn add_blade(mesh: &mut Mesh, curve: Curve, aside: Vec3, segments: usize, tip_co
             colour,
             uv: [1.0, second_uv],
             alpha: 1.0,
+            second_uv: [0.0; 2],
         }
     };
     add_sheet(mesh, segments, 2, |row, column| at(row as f32 / segments as f32, 2.0 * column as f32 - 1.0));

@@ -1,0 +1,3 @@
+fn image(p: ImagePoint) -> vec3f {
+    return p.colour;
+}

@@ -1,0 +1,3 @@
+fn model(m: ModelPoint) -> Finish {
+    return m.finish;
+}

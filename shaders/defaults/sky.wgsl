@@ -1,0 +1,3 @@
+fn sky(r: SkyRay) -> vec3f {
+    return r.clear;
+}

@@ -1,0 +1,3 @@
+fn solid(p: Point3) -> f32 {
+    return p.land;
+}
