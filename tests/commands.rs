@@ -96,7 +96,7 @@ fn a_mistyped_command_is_put_right() {
 fn bad_input_exits_with_1_and_writes_nothing() {
     let project = Project::of_template("blank");
     project.run("export . -o a.r32 --resolution 16386").fails_saying(&["16385"]);
-    project.run("render . -o a.png --size 99999x9").fails_saying(&["8192"]);
+    project.run("render . -o a.png --size 99999x9").fails_saying(&["65535"]);
     project.run("export . -o a.xyz").fails_saying(&["a.xyz", ".r32"]);
     project.run("export . -o a.r32 --map flw").fails_saying(&["did you mean `flow`"]);
     project.run("export . -o scene.ron/a.r32").fails_saying(&["cannot write"]);

@@ -25,7 +25,8 @@ fn each_limit_is_refused_by_name_under_a_memory_cap() {
     for (words, limit) in [
         ("export . -o out.r32 --resolution 16386", "16385"),
         ("export . -o out.r32 --resolution 16385", "more memory than is available"),
-        ("render . -o out.png --size 9000x9000", "8192"),
+        ("render . -o out.png --size 65536x9", "65535"),
+        ("render . -o out.exr --size 65535x65535", "more memory than is available"),
         ("check long.wgsl", "1 MiB"),
         ("check long.ron", "64 MiB"),
         ("check crowded.ron", "100000"),
