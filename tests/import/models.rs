@@ -237,6 +237,7 @@ fn cut_out_leaves_cover_as_much_from_afar_as_from_close_by() {
     image::RgbImage::new(4, 2).save(project.path("black.png")).unwrap();
     let mut card = Card::new(&leaves);
     card.json["materials"][0]["alphaMode"] = "MASK".into();
+    card.json["materials"][0]["pbrMetallicRoughness"]["metallicFactor"] = 0.into();
     project.write("card.glb", card.glb());
     let [near, far] = [256, 32].map(|side| {
         let picture = project.render(&format!("--size {side}x{side}"));
