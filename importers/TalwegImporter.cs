@@ -2,7 +2,7 @@
 // export's `import.json`, and choose Assets, Import Talweg Export; and again after each export.
 //
 // Each layer starts as one colour; give it textures, and they are kept. A scatter is drawn with the prefab whose name it
-// gives, such as `spruce`, or else with a capsule.
+// gives, such as `spruce`, or else with a capsule. Solids need the package `com.unity.cloud.gltfast`.
 #if UNITY_EDITOR
 using System;
 using System.IO;
@@ -43,6 +43,7 @@ namespace Talweg
             foreach (var tile in record.placement.tiles)
             {
                 ImportTile(parent, record, tile, scatters);
+                ImportSolids(parent, record, $"solids{tile.suffix}");
             }
             foreach (var surface in Read<Water>("water.json").surfaces)
             {
@@ -104,6 +105,7 @@ namespace Talweg
             }
             data.SetHeights(0, 0, heights);
             ImportLayers(data, record, tile);
+            ImportHoles(data, record, $"holes{tile.suffix}.png");
 
             var corner = new Vector3(
                 placement.north_west[0] + tile.column * placement.spacing[0],
@@ -140,6 +142,50 @@ namespace Talweg
             }
             data.terrainLayers = layers;
             data.SetAlphamaps(0, 0, weights);
+        }
+
+        static void ImportHoles(TerrainData data, Record record, string file)
+        {
+            var pixels = record.files.Contains(file) ? Pixels(file) : null;
+            var side = data.holesResolution;
+            var isSurface = new bool[side, side];
+            for (var at = 0; at < side * side; at++)
+            {
+                isSurface[at / side, at % side] = pixels == null || pixels[at].r > 127;
+            }
+            data.SetHoles(0, 0, isSurface);
+        }
+
+        static void ImportSolids(GameObject parent, Record record, string name)
+        {
+            var old = parent.transform.Find(name);
+            if (old != null)
+            {
+                UnityEngine.Object.DestroyImmediate(old.gameObject);
+            }
+            if (!record.files.Contains($"{name}.glb"))
+            {
+                return;
+            }
+            var model = AssetDatabase.LoadAssetAtPath<GameObject>(PathOf($"{name}.glb"));
+            if (model == null)
+            {
+                Debug.LogError($"Talweg: install the package com.unity.cloud.gltfast to read {name}.glb, and import again");
+                return;
+            }
+            var solids = Child(parent, name, () => UnityEngine.Object.Instantiate(model));
+            // Unity's glTF importer mirrors x, and the land has z mirrored instead.
+            solids.transform.localRotation = Quaternion.Euler(0f, 180f, 0f);
+            var renderers = solids.GetComponentsInChildren<MeshRenderer>().Where(own => own.name.Contains("_LOD")).OrderBy(own => own.name);
+            foreach (var levels in renderers.GroupBy(own => own.name.Substring(0, own.name.LastIndexOf("_LOD"))))
+            {
+                var finest = levels.First().gameObject;
+                finest.AddComponent<MeshCollider>();
+                // The last level is never culled, as that would leave a hole in the land.
+                var last = levels.Last();
+                var lods = levels.Select((own, level) => new LOD(own == last ? 0f : Mathf.Pow(0.5f, level + 1), new Renderer[] { own }));
+                finest.AddComponent<LODGroup>().SetLODs(lods.ToArray());
+            }
         }
 
         static Texture2D Plain(Color colour)

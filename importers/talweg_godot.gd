@@ -42,6 +42,7 @@ func _run() -> void:
 		var node := _child(parent, "water_%s" % surface["name"], MeshInstance3D) as MeshInstance3D
 		node.mesh = _water(surface["corners"])
 		node.position = corner * terrain.vertex_spacing
+	_import_solids(parent, record, corner * terrain.vertex_spacing)
 	EditorInterface.mark_scene_as_unsaved()
 
 
@@ -101,6 +102,27 @@ func _import_land(
 	if terrain.assets.get_texture_count() == 0:
 		terrain.material.show_checkered = false
 		terrain.material.show_colormap = true
+
+
+## Takes each solid's finest level. `corner` is where the land starts, in the scene.
+func _import_solids(parent: Node, record: Dictionary, corner: Vector3) -> void:
+	var old := parent.get_node_or_null("Solids")
+	if old != null:
+		old.free()
+	for file: String in record["files"]:
+		if not file.ends_with(".glb"):
+			continue
+		var solids := _child(parent, "Solids", Node3D) as Node3D
+		solids.position = corner + _vector(record["placement"]["middle"])
+		solids.scale = Vector3.ONE * record["placement"]["units_per_meter"]
+		var state := GLTFState.new()
+		var path := ProjectSettings.globalize_path(_folder.path_join(file))
+		if GLTFDocument.new().append_from_file(path, state) != OK:
+			push_error("Talweg: cannot read %s" % path)
+		for level: GLTFMesh in state.get_meshes():
+			if level.original_name.ends_with("_LOD0"):
+				var node := _child(solids, level.original_name, MeshInstance3D) as MeshInstance3D
+				node.mesh = level.mesh.get_mesh()
 
 
 func _model(mesh_name: String) -> Mesh:

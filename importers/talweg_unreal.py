@@ -2,7 +2,7 @@
 
 Unreal lets no script make a landscape. So make one from the height file, with the numbers that the dialog offers and with
 Enable Edit Layers off if the dialog has it. Select the landscape, and run this. It places and scales the landscape, and adds
-scatter and water. Run it again after each export: unless the land is in tiles, it then brings in the heights too, and the
+scatter, water and solids. Run it again after each export: unless the land is in tiles, it then brings in the heights too, and the
 weights of each layer that the landscape has by name.
 
 A scatter is drawn with the static mesh whose name it gives, such as `spruce`, or else with a cone.
@@ -22,6 +22,7 @@ FOLDER = Path(__file__).resolve().parent
 ASSETS = "/Game/Talweg/" + re.sub(r"\W", "_", FOLDER.name)
 # A landscape's heights span this many units at a scale of 1.
 UNSCALED_SPAN = 512.0
+VISIBILITY_LAYER = "__LANDSCAPE_VISIBILITY__"
 
 
 def read(name: str) -> Any:
@@ -36,11 +37,16 @@ def asset(name: str, kind: Any, factory: Any) -> tuple[Any, bool]:
     return unreal.AssetToolsHelpers.get_asset_tools().create_asset(name, ASSETS, kind, factory), True
 
 
-def texture(file: str) -> Any:
+def import_file(file: str) -> unreal.AssetImportTask:
     task = unreal.AssetImportTask()
     settings = {"filename": str(FOLDER / file), "destination_path": ASSETS, "automated": True, "replace_existing": True}
     task.set_editor_properties(settings)
     unreal.AssetToolsHelpers.get_asset_tools().import_asset_tasks([task])
+    return task
+
+
+def texture(file: str) -> Any:
+    import_file(file)
     imported = unreal.EditorAssetLibrary.load_asset(f"{ASSETS}/{Path(file).stem}")
     imported.set_editor_properties(
         {
@@ -163,6 +169,10 @@ def import_maps(world: Any, landscape: unreal.Landscape, record: Any) -> None:
             weights = render_target(world, record, file, weight_byte)
             if not landscape.landscape_import_weightmap_from_render_target(weights, unreal.Name(name)):
                 unreal.log_warning(f"Talweg: give the landscape a layer named {name}, and run this again")
+    if "visibility.png" in record["files"]:
+        holes = render_target(world, record, "visibility.png", weight_byte)
+        if not landscape.landscape_import_weightmap_from_render_target(holes, unreal.Name(VISIBILITY_LAYER)):
+            unreal.log_warning("Talweg: give the landscape's material a Landscape Visibility Mask, and run this again")
 
 
 def model(name: str) -> Any:
@@ -190,6 +200,12 @@ def add_scatter(world: Any, scatter: Any) -> None:
     unreal.InstancedFoliageActor.add_instances(world, foliage, transforms)
 
 
+def place_once(actors: unreal.EditorActorSubsystem, mesh: Any, name: str) -> None:
+    label = f"Talweg {FOLDER.name} {name}"
+    if all(actor.get_actor_label() != label for actor in actors.get_all_level_actors()):
+        actors.spawn_actor_from_object(mesh, unreal.Vector(0.0, 0.0, 0.0)).set_actor_label(label)
+
+
 def add_water(actors: unreal.EditorActorSubsystem, surface: Any) -> None:
     mesh, _ = asset(surface["name"], unreal.StaticMesh, None)
     description = unreal.StaticMesh.create_static_mesh_description(mesh)
@@ -204,9 +220,14 @@ def add_water(actors: unreal.EditorActorSubsystem, surface: Any) -> None:
             triangle: Any = [corners[index] for index in order]
             description.create_triangle(group, triangle)
     mesh.build_from_static_mesh_descriptions([description], False, False)
-    label = f"Talweg {FOLDER.name} {surface['name']}"
-    if all(actor.get_actor_label() != label for actor in actors.get_all_level_actors()):
-        actors.spawn_actor_from_object(mesh, unreal.Vector(0.0, 0.0, 0.0)).set_actor_label(label)
+    place_once(actors, mesh, surface["name"])
+
+
+def add_solids(actors: unreal.EditorActorSubsystem, file: str) -> None:
+    """Places each solid's finest level, from which Unreal makes levels of its own."""
+    for imported in import_file(file).get_objects():
+        if isinstance(imported, unreal.StaticMesh) and imported.get_name().endswith("_LOD0"):
+            place_once(actors, imported, imported.get_name())
 
 
 def main() -> None:
@@ -224,6 +245,9 @@ def main() -> None:
         add_scatter(world, scatter)
     for surface in read("water.json")["surfaces"]:
         add_water(actors, surface)
+    for file in record["files"]:
+        if file.endswith(".glb"):
+            add_solids(actors, file)
     unreal.EditorAssetLibrary.save_directory(ASSETS)
 
 
