@@ -7,13 +7,15 @@ use crate::support::Project;
 
 const FILES: [(&str, &str); 5] =
     [("height", "out.r32"), ("flow", "out.r32"), ("wear", "out.r32"), ("deposit", "out.r32"), ("scatter", "out.json")];
+const SCENES_WITH_SOLIDS: [&str; 2] = ["v3/templates/arches", "v3/templates/sea-cave"];
 
 /// Returns the lines of `land.txt` that the scene calls for, and that are not there.
 fn departures(scene: &str, flags: &str) -> std::io::Result<String> {
     let project = Project::of_frozen(scene).keeping_results();
     let released = frozen("land.txt")?;
     let mut missing = String::new();
-    for (map, file) in FILES {
+    let solids = SCENES_WITH_SOLIDS.contains(&scene).then_some(("solids", "out.glb"));
+    for (map, file) in FILES.into_iter().chain(solids) {
         project.export_to(file, &format!("--map {map} {flags}"));
         let line = format!("{scene} {map} {}", Key::of_bytes(&project.bytes(file)));
         if !released.lines().any(|known| known == line) {
@@ -63,6 +65,8 @@ keeps_its_land! {
     flock_3: "v3/templates/flock",
     settlers_3: "v3/templates/settlers",
     sluice_3: "v3/templates/sluice",
+    arches_3: "v3/templates/arches",
+    sea_cave_3: "v3/templates/sea-cave",
     wolves_3: "v3/templates/wolves",
 }
 
