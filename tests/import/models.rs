@@ -8,7 +8,8 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use talweg_core::{AlphaMode, Mesh};
 
-use crate::support::{Project, elevation, seeded};
+use crate::poster::{Passes, from_the_south};
+use crate::support::{Project, assert_near, elevation, seeded};
 
 const CORNERS: [[f32; 3]; 4] = [[-0.5, 1.0, 0.0], [-0.5, 0.0, 0.0], [0.5, 1.0, 0.0], [0.5, 0.0, 0.0]];
 const UVS: [[f32; 2]; 4] = [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
@@ -245,6 +246,64 @@ fn cut_out_leaves_cover_as_much_from_afar_as_from_close_by() {
         light.sum::<f32>() / (side * side) as f32
     });
     assert!(near > 0.05 && (far / near - 1.0).abs() < 0.3, "{near} and {far}");
+}
+
+/// A white card with a material, and as its texture 1 an image of one colour.
+fn card_with(material: Value, map: [u8; 3]) -> Project {
+    let mut card = Card::new(&RgbaImage::from_pixel(2, 2, Rgba([255; 4])));
+    let [red, green, blue] = map;
+    let view =
+        card.view(&encoded(&RgbaImage::from_pixel(2, 2, Rgba([red, green, blue, 255])), image::ImageFormat::Png));
+    card.push("images", json!({ "bufferView": view }));
+    card.push("textures", json!({ "source": 1 }));
+    card.json["materials"][0] = material;
+    let project = from_the_south("0.0", r#"(name: "card", model: (mesh: "card.glb", size: 40)),"#);
+    project.write("card.glb", card.glb());
+    project
+}
+
+#[test]
+fn each_map_of_a_material_does_what_gltf_says() {
+    let map = json!({ "index": 1 });
+    let matt = json!({ "metallicFactor": 0 });
+    let middle = |project: &Project, names: [&str; 3], flags: &str| {
+        Passes::of(project, &format!("--size 33x33 {flags}")).at(names, 16, 16)
+    };
+    let rgb = ["R", "G", "B"];
+
+    let glowing = card_with(json!({ "emissiveTexture": map, "emissiveFactor": [1, 0.5, 1] }), [255, 188, 0]);
+    assert_near(&middle(&glowing, rgb, "--set sun.intensity=0"), &[1.0, 0.25, 0.0], 0.01);
+
+    let bumpy = card_with(json!({ "pbrMetallicRoughness": matt, "normalTexture": map }), [166, 179, 238]);
+    assert_near(&middle(&bumpy, ["N.X", "N.Y", "N.Z"], ""), &[0.3, 0.4, 0.866], 0.02);
+
+    // Metal has no diffuse light, so a smooth one shows only what it mirrors.
+    let [rough, metal] = [[0, 255, 0], [0, 30, 255]].map(|texel| {
+        middle(&card_with(json!({ "pbrMetallicRoughness": { "metallicRoughnessTexture": map } }), texel), rgb, "")[0]
+    });
+    assert!(rough > 0.7 && metal < 0.05, "{rough} and {metal}");
+
+    let [open, hidden] = [255, 64].map(|level| {
+        let project = card_with(json!({ "pbrMetallicRoughness": matt, "occlusionTexture": map }), [level, 0, 0]);
+        image::RgbImage::from_pixel(4, 2, image::Rgb([255; 3])).save(project.path("black.png")).unwrap();
+        middle(&project, rgb, "--set sun.intensity=0")[0]
+    });
+    assert_near(&[hidden / open], &[0.25], 0.05);
+}
+
+#[test]
+fn a_models_shader_gets_its_material_and_changes_only_that_model() {
+    let project = card_with(json!({ "emissiveFactor": [0.5, 0, 0] }), [0; 3]);
+    let other = r#"(name: "other", model: (mesh: "card.glb", size: 40, position: (45, 0))), (name: "card", shader: "card.wgsl","#;
+    project.replace("scene.ron", r#"(name: "card","#, other);
+    let shader = "fn model(m: ModelPoint) -> Finish { var own = m.finish; own.emission += vec3f(0.0, m.local.y, m.uv.x); return own; }";
+    project.write("card.wgsl", shader);
+    let passes = Passes::of(&project, "--size 201x101 --set sun.intensity=0");
+    assert_near(&passes.at(["R", "G", "B"], 120, 30), &[0.5, 0.75, 0.75], 0.02);
+    assert_near(&passes.at(["R", "G", "B"], 180, 30), &[0.5, 0.0, 0.0], 0.02);
+    assert!(
+        project.run("render . -o out.png --size 9x9 --set card.mesh=oak").succeeds().stderr.contains("takes no shader")
+    );
 }
 
 proptest! {

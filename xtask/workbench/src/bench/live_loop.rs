@@ -17,7 +17,7 @@ use super::render::params_of;
 use super::{Target, median, median_of, open, print_ratio, print_time, timed};
 use crate::{library, root};
 
-const SAVES: usize = 7;
+pub const SAVES: usize = 7;
 /// The viewport of the editor's window as it opens.
 const SIZE_PIXELS: [u32; 2] = [950, 670];
 
@@ -29,25 +29,23 @@ const EDITS: [(&str, &str, &str); 3] = [
     ("water.wgsl", "= roughness", "= roughness + NUMBER"),
 ];
 
-struct Rig<'a> {
+pub struct Rig<'a> {
     gpu: &'a Gpu,
     session: Session,
     viewport: Viewport,
 }
 
 /// The time from a save to each stage of its result.
-struct SaveTimes {
+pub struct SaveTimes {
     drawable_secs: f64,
-    first_frame_secs: f64,
+    pub first_frame_secs: f64,
     eroded_secs: f64,
 }
 
 pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     templates::create(&library(), "valleys", folder.path())?;
-    let options = Options { watches: true, is_interactive: true, ..Options::batch(&library()) };
-    let mut rig = Rig { gpu, session: open(gpu, folder.path(), &[], &options)?, viewport: Viewport::new(gpu) };
-    rig.draw()?;
+    let mut rig = Rig::watching(gpu, folder.path())?;
     let mut elevation_secs = 0.0;
     for (file, piece, changed) in EDITS {
         println!("\nSaving {file} of valleys; the median of {SAVES} saves");
@@ -162,12 +160,20 @@ fn reopening(gpu: &Gpu) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn fresh_number() -> String {
+pub fn fresh_number() -> String {
     let nanos = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
     format!("{:.10}", f64::from(nanos) * 1e-11)
 }
 
-impl Rig<'_> {
+impl<'a> Rig<'a> {
+    /// Opens a scene as the editor does, and draws it.
+    pub fn watching(gpu: &'a Gpu, folder: &Path) -> anyhow::Result<Self> {
+        let options = Options { watches: true, is_interactive: true, ..Options::batch(&library()) };
+        let mut rig = Self { gpu, session: open(gpu, folder, &[], &options)?, viewport: Viewport::new(gpu) };
+        rig.draw()?;
+        Ok(rig)
+    }
+
     /// Draws what the editor would, and waits for it.
     fn draw(&mut self) -> anyhow::Result<()> {
         let drawable = self.session.status().drawable().context("there is nothing to draw")?;
@@ -176,7 +182,7 @@ impl Rig<'_> {
     }
 
     /// Writes `text` to the shader at `path`, and times the session's response.
-    fn save(&mut self, path: &Path, text: &str) -> anyhow::Result<SaveTimes> {
+    pub fn save(&mut self, path: &Path, text: &str) -> anyhow::Result<SaveTimes> {
         let key = |session: &Session| session.status().drawable().map(|drawable| drawable.key);
         let before = key(&self.session);
         let start = Instant::now();

@@ -12,6 +12,7 @@ mod processes;
 mod render;
 mod sandbox;
 mod scaling;
+mod solids;
 mod water;
 mod worlds;
 mod yardsticks;
@@ -34,6 +35,7 @@ pub enum Topic {
     Level,
     Nature,
     Render,
+    Solids,
     Water,
     Processes,
     Sandbox,
@@ -62,6 +64,9 @@ pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
     }
     if wants(Topic::Render) {
         render::run(&gpu)?;
+    }
+    if wants(Topic::Solids) {
+        solids::run(&gpu)?;
     }
     if wants(Topic::Water) {
         water::run(&gpu)?;

@@ -118,7 +118,7 @@ pub fn params_of(drawable: &Drawable, size_pixels: [u32; 2]) -> FrameParams {
 }
 
 /// The seconds of each phase. Each is a median of several frames, which leaves out the first frame's compiling.
-fn time_phases(gpu: &Gpu, drawable: &Drawable, params: &FrameParams) -> anyhow::Result<Vec<f64>> {
+pub fn time_phases(gpu: &Gpu, drawable: &Drawable, params: &FrameParams) -> anyhow::Result<Vec<f64>> {
     let mut renderer = Renderer::new(gpu);
     let mut times = vec![Vec::new(); Phase::ALL.len()];
     for _ in 0..FRAMES {
