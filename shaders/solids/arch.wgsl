@@ -1,7 +1,7 @@
 // A natural arch: a fin of rock with an opening worn through it. `components.rs` gives the parameters.
 
-import super::rock::{rock_surface};
 import talweg::sdf::{ellipsoid, smooth_intersection, smooth_subtraction, smooth_union, weathering};
+import talweg::strata::{rock_surface};
 
 /// @range(0, 1000)
 var<private> span: f32 = 40.0;
@@ -30,5 +30,5 @@ fn solid(p: Point3) -> f32 {
     let opening = vault(q.xy, vec2f(0.5 * span, max(height - 0.75 * thickness, 0.3 * height)), 0.25);
     let fin = smooth_intersection(outline, abs(q.z) - thickness * (0.42 + 0.5 * lowness * lowness), 0.4 * thickness);
     let arch = smooth_subtraction(fin, opening, 0.5 * thickness);
-    return smooth_union(p.land, arch + roughness * rock_surface(p, thickness), 0.6 * thickness);
+    return smooth_union(p.land, arch + roughness * rock_surface(p.pos, thickness, p.cell), 0.6 * thickness);
 }

@@ -1,9 +1,9 @@
 // A stand of rock pillars, each under a cap of harder rock. `components.rs` gives the parameters.
 
-import super::rock::{rock_surface};
 import talweg::hash::{hash2, hash_u32, unit_vec2};
 import talweg::noise::{value2};
 import talweg::sdf::{smooth_intersection, smooth_union};
+import talweg::strata::{rock_surface};
 
 /// @range(0, 1000)
 var<private> radius: f32 = 30.0;
@@ -36,5 +36,5 @@ fn solid(p: Point3) -> f32 {
     for (var index = 0u; index < 4u; index++) {
         nearest = min(nearest, pillar(p, corner + vec2f(vec2u(index & 1u, index >> 1u))));
     }
-    return smooth_union(p.land, nearest + roughness * rock_surface(p, 0.22 * spacing), 0.3 * spacing);
+    return smooth_union(p.land, nearest + roughness * rock_surface(p.pos, 0.22 * spacing, p.cell), 0.3 * spacing);
 }

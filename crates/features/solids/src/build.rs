@@ -1,5 +1,6 @@
 //! Making a scene's solids on its finished land.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -129,12 +130,14 @@ fn parts_of(space: &Space, domain: &Domain) -> Vec<Window> {
     }
     let side =
         ((PIECE_CELLS * space.cell_meters / domain.cell_meters().max_element()) as usize).max(LEAST_PIECE_SAMPLES);
-    let spans = |axis: usize| {
-        let whole = space.window.along(axis);
-        (whole.start / side..whole.end.div_ceil(side))
-            .map(move |index| (index * side).max(whole.start)..(index * side + side).min(whole.end))
-    };
+    let spans = |axis: usize| spans_of(space.window.along(axis), side);
     spans(1).flat_map(|rows| spans(0).map(move |columns| Window::spanning(columns, rows.clone()))).collect()
+}
+
+/// Cuts at each multiple of `side`, unless that would leave a single sample, which is no grid.
+fn spans_of(whole: Range<usize>, side: usize) -> impl Iterator<Item = Range<usize>> {
+    let cuts = move || (whole.start + 2..whole.end - 1).filter(move |sample| sample.is_multiple_of(side));
+    [whole.start].into_iter().chain(cuts()).zip(cuts().chain([whole.end])).map(|(start, end)| start..end)
 }
 
 impl Solids {
@@ -235,5 +238,18 @@ impl Floors for Solids {
             |top: &&Floor| !top.is_land && top.upward > LEAST_UPWARD && top.height_meters > self.sea_level_meters;
         let on_top = floors.last().filter(is_fit).map(|top| top.height_meters);
         if bits & 1 == 0 { on_land.or(on_top) } else { on_top.or(on_land) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_cover_their_range_and_each_is_a_grid() {
+        for whole in (0..20).flat_map(|start| (2..30).map(move |len| start..start + len)) {
+            assert!(spans_of(whole.clone(), 8).flatten().eq(whole.clone()));
+            assert!(spans_of(whole, 8).all(|span| (2..=10).contains(&span.len())));
+        }
     }
 }

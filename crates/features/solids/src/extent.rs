@@ -116,9 +116,10 @@ fn hole_under(outline: &Outline, layout: Layout) -> Option<(talweg_fields::Windo
     let layout = layout.cropped(window);
     let mut hole = Grid::zeros(layout.dims);
     // A line is marked a segment at a time, since most of its window is far from any one of them.
-    let parts = match outline.is_closed {
-        true => vec![outline.clone()],
-        false => outline.segments().map(|ends| Outline::line(ends.into(), outline.radius_meters)).collect(),
+    let parts = if outline.is_closed {
+        vec![outline.clone()]
+    } else {
+        outline.segments().map(|ends| Outline::line(ends.into(), outline.radius_meters)).collect()
     };
     for part in parts {
         for (column, row) in
