@@ -6,7 +6,9 @@ use hecs::Entity;
 use talweg_core::limits;
 
 use crate::schema::{ComponentKind, Described, FieldType, Kinds};
-use crate::{Disabled, MapBindings, Name, Parameters, Parent, Scene, ShaderFile, UserComponents, Value, components};
+use crate::{
+    Disabled, MapBindings, Name, Parameters, Parent, Scene, ShaderFile, UserComponents, Value, components, property,
+};
 
 /// A place on an entity that holds a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -256,7 +258,9 @@ impl Scene {
         if others == Kinds::default() {
             return Err(format!("`{name}` needs a component; delete it instead"));
         }
-        if self.edits().detach(entity, kind).len() > 1 {
+        // Undoing an `Attach` gives the shader back to the component that had it before.
+        let has_heir = others.iter().any(|other| property!(other, FallbackShader).is_some());
+        if !has_heir && self.edits().detach(entity, kind).len() > 1 {
             return Err(format!("`{name}` still has a shader"));
         }
         let slots = kind.fields.iter().map(|field| Slot::Field(format!("{}.{}", kind.name, field.name)));
