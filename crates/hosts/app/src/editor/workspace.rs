@@ -54,6 +54,8 @@ impl Workspace {
     ) -> std::io::Result<Self> {
         let template =
             |name| Template { name, description: templates::description(name), picture: templates::picture(name) };
+        let mut names = templates::names();
+        names.sort_by_key(|name| ![templates::SHOWCASE, "blank"].contains(name));
         let mut panels = Panels::default();
         panels.layout = layout;
         let losses = DeviceLosses::new(&jobs.options);
@@ -62,7 +64,7 @@ impl Workspace {
             jobs,
             events,
             panels,
-            templates: templates::names().into_iter().map(template).collect(),
+            templates: names.into_iter().map(template).collect(),
             presets: talweg_document::preset_names(&places::presets()),
             brush_image: None,
             autosave: Autosave::start(&places::autosaves()),
