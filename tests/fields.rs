@@ -14,7 +14,7 @@ fn reading(field: &str, function: &str) -> String {
 #[test]
 fn every_field_reads_the_same_in_a_shader_as_in_an_export_and_can_be_viewed() {
     let more = r#"(name: "rivers", fluvial: (lakes: true)), (name: "sea", sea: (level: 1005)), (name: "beds", strata: (thickness: 20, dip: 20)), (name: "creek", river: (discharge: 4)), (name: "lane", spline: (points: [(-40, 30), (40, 30)])), (name: "ice", glacier: (cells: 32, years: 20, chill: 7)), (name: "dunes", dunes: (cells: 32, supply: 1, age: 0.25)),
-        (name: "on_pad", mask: (), shader: "on_pad.wgsl"), (name: "pad", enabled: false, site: (position: (-35, -35), size: 10)), (name: "winter", snow: (cells: 32)), (name: "plants", vegetation: (cells: 32)), (name: "copy", enabled: false, layer: (), shader: "copy.wgsl"),"#;
+        (name: "arch", enabled: false, arch: (span: 20, height: 17, thickness: 5, cells: 32)), (name: "on_pad", mask: (), shader: "on_pad.wgsl"), (name: "pad", enabled: false, site: (position: (-35, -35), size: 10)), (name: "winter", snow: (cells: 32)), (name: "plants", vegetation: (cells: 32)), (name: "copy", enabled: false, layer: (), shader: "copy.wgsl"),"#;
     let project =
         Project::small(&elevation(&format!("{HILL} - 50.0 * exp(-dot(p.pos, p.pos) / 200.0)")), more).keeping_results();
     project.replace("scene.ron", "resolution: 9", "resolution: 33");
@@ -24,7 +24,7 @@ fn every_field_reads_the_same_in_a_shader_as_in_an_export_and_can_be_viewed() {
         project.write("copy.wgsl", reading(name, &elevation("sample_map(map, p.uv)")));
         // A layer cannot copy a field onto a site, which later steps leave alone.
         let has_pad = *name == "site";
-        let pad = format!("--set pad.enabled={has_pad}");
+        let pad = format!("--set pad.enabled={has_pad} --set arch.enabled={}", *name == "hole");
         let exported = project.export(&format!("{pad} --map {name}"));
         let copied =
             project.export(&format!("{pad} {}", if has_pad { "--map on_pad" } else { "--set copy.enabled=true" }));

@@ -18,8 +18,10 @@ const DECLARATIONS: &str = "/// @texture(\"image.png\", data)
     fn sum_of_layer(l: talweg::materials::Layer) -> f32 { return dot(l.albedo, vec3f(1.0)) + l.roughness + l.height; }";
 
 /// An argument of this type. Floats are positive, and grow with their `place` among the arguments.
-fn argument(type_name: &str, place: usize) -> String {
+fn argument(name: &str, type_name: &str, place: usize) -> String {
     match type_name {
+        // Detail that is finer than a few cells is left out.
+        "f32" if name == "cell" => "0.05".to_owned(),
         "f32" => format!("({}.0 + abs(c[{}])) / 3.0", place + 1, place % 4),
         "u32" => "bits.x".to_owned(),
         "i32" => "i32(bits.x % 5u)".to_owned(),
@@ -59,14 +61,15 @@ fn summed(call: &str, type_name: &str) -> String {
 fn call_of(module: &str, signature: &str) -> Option<String> {
     let (name, rest) = signature.strip_prefix("fn ")?.split_once('(')?;
     let (parameters, result) = rest.split_once(") -> ")?;
-    let types = parameters.split(", ").filter_map(|parameter| Some(parameter.split_once(": ")?.1));
-    let arguments: Vec<_> = types.enumerate().map(|(place, type_name)| argument(type_name, place)).collect();
+    let typed = parameters.split(", ").filter_map(|parameter| parameter.split_once(": "));
+    let arguments: Vec<_> =
+        typed.enumerate().map(|(place, (name, type_name))| argument(name, type_name, place)).collect();
     Some(summed(&format!("talweg::{module}::{name}({})", arguments.join(", ")), result.trim_end_matches(" {")))
 }
 
 #[test]
 fn every_function_agrees_with_the_driver() {
-    let project = Project::small(&elevation("0.0"), "");
+    let project = Project::small(&elevation("0.0"), r#"(name: "beds", strata: (thickness: 3)),"#);
     let picture =
         image::RgbImage::from_fn(8, 8, |x, y| image::Rgb([31 * x, 29 * y, 5 * x * y].map(|level| level as u8)));
     picture.save(project.path("image.png")).unwrap();
