@@ -57,8 +57,7 @@ fn a_river_falls_over_a_cliff_in_a_moving_sheet_with_spray_at_its_foot() {
     let width_in =
         |rows: std::ops::Range<usize>| white.iter().filter(|&&at| rows.contains(&(at / 100))).count() / rows.len();
     // The fall is a strip, and its spray spreads where it lands.
-    let lowest = white.iter().map(|at| at / 100).max().unwrap();
-    assert!((2..30).contains(&width_in(50..60)) && width_in(lowest - 8..lowest) > width_in(50..60));
+    assert!((2..30).contains(&width_in(50..60)) && (80..95).any(|row| width_in(row..row + 1) > 2 * width_in(50..60)));
     let later = Passes::of(&project, "--size 100x100 --time 0.3");
-    assert!((50..70).any(|y| (later.at(["G"], 50, y)[0] - passes.at(["G"], 50, y)[0]).abs() > 0.01));
+    assert!((40..60).any(|x| (later.at(["G"], x, 55)[0] - passes.at(["G"], x, 55)[0]).abs() > 0.01));
 }
