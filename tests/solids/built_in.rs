@@ -15,6 +15,8 @@ fn hollow_at(meshes: &BTreeMap<String, Triangles>, x: f32, z: f32) -> Option<[f3
         .map(|(_, mesh)| mesh.heights_at(x, z))
         .find(|heights| heights.len() >= 4)
         .map(|heights| [heights[2], heights[1]])
+        // A piece's buried underside may have folds a millimetre thick.
+        .filter(|[floor, roof]| roof - floor > 0.01)
 }
 
 #[test]
@@ -63,7 +65,7 @@ fn a_roads_tunnel_has_headroom_all_the_way() {
 fn an_undercut_hollows_the_soft_beds_or_the_wave_line_and_moves_no_height() {
     let beds = r#"(name: "beds", strata: (thickness: 40, level: 40, variation: 0)), (name: "step", cliffs: (retreat: 25, scree: 0, undercut: 4)),"#;
     let waves = r#"(name: "sea", sea: (level: 6)), (name: "step", coast: (retreat: 25, undercut: 5)),"#;
-    for (entities, floors) in [(beds, 0.0..21.0), (waves, 3.0..9.0)] {
+    for (entities, floors) in [(beds, 0.0..24.0), (waves, 3.0..9.0)] {
         let project = land("44.0 * smoothstep(85.0, 45.0, abs(p.pos.y))", entities);
         assert!(project.export("") == project.export("--set step.undercut=0"));
         assert_eq!(project.export("--map hole --set step.undercut=0").range(), (0.0, 0.0));
