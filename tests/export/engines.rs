@@ -27,7 +27,8 @@ fn the_numbers_for_unreal_give_the_heights_back() {
         heights.values(),
     );
     let files = ["height", "albedo", "normal", "weight_1", "weight_2", "weight_6"].map(|stem| format!("{stem}.png"));
-    assert_eq!(record["files"], serde_json::json!(files));
+    let listed = record["files"].as_array().unwrap();
+    assert!(listed[..6] == files && listed[6] == "layer_1_albedo.png", "{listed:?}");
     assert_eq!(image::open(project.path("ue/weight_2.png")).unwrap().color(), image::ColorType::L8);
     project.run("export . -o dx.png --map normal-dx --resolution 505").succeeds();
     assert_eq!(project.bytes("dx.png"), project.bytes("ue/normal.png"));

@@ -105,8 +105,8 @@ fn placed_models_are_listed_by_name_where_they_stand() {
     let models = r#"(name: "hut", model: (mesh: "rock", position: (20, -10), size: 4, lift: 1, rotation: 30)),
         (name: "gone", enabled: false, model: ()),"#;
     let project = Project::small(&elevation("p.pos.x"), models);
-    let said = project.run("export . -o game --for unity").succeeds();
-    assert!([said.stdout, said.stderr].concat().contains("without their meshes: hut."));
+    project.run("export . -o game --for unity").succeeds();
+    assert!(project.path("game/model_rock.glb").exists());
     project.run("export . -o models.json").succeeds();
     let [hut] = &project.json("models.json")["scatters"].as_array().cloned().unwrap()[..] else { panic!("not one") };
     assert!(hut["name"] == "hut" && hut["mesh"] == "rock" && hut["copies"][0]["height"] == 4, "{hut}");

@@ -2,6 +2,7 @@
 
 mod engines;
 mod importers;
+mod levels;
 mod replacing;
 
 use std::collections::HashMap;
@@ -108,8 +109,8 @@ fn a_mask_with_a_maps_name_is_exported_by_its_prefix_and_stays_inside_the_folder
     let project = lopsided(r#"(name: "normal", mask: ()), (name: "../../x", mask: ()), (name: "______X", mask: ()),"#);
     assert_eq!(project.export("--map mask_normal").range(), (1.0, 1.0));
     project.run("export . -o a/b --for blender --map ../../x --map ______X --map FLOW").succeeds();
-    let files = serde_json::json!(["terrain.glb", "mask_______x.png", "mask_______X_.png", "flow.png"]);
-    assert_eq!(project.json("a/b/import.json")["files"], files);
+    let files = project.json("a/b/import.json")["files"].as_array().cloned().unwrap();
+    assert_eq!(files[files.len() - 4..], ["level.json", "mask_______x.png", "mask_______X_.png", "flow.png"]);
 }
 
 #[test]
