@@ -64,7 +64,7 @@ fn middle_pixel(engine: &mut Engine) -> anyhow::Result<[u8; 4]> {
     let camera = drawable.scene.single().unwrap_or_default();
     let params =
         FrameParams { camera, size_pixels: [32, 32], time_secs: 0.0, view: View::Lit, quality: Quality::Draft };
-    Ok(engine.draw(drawable, &params)?.at(16, 16))
+    Ok(engine.draw(drawable, &params, &CancelFlag::default())?.at(16, 16))
 }
 
 #[test]

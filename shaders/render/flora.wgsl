@@ -1,4 +1,4 @@
-// The detailed plants and boulders, whose meshes `props/flora` makes.
+// The detailed plants and boulders, whose meshes `talweg-meshes` makes.
 import common::solid_noise::{solid_noise};
 import super::close_ups::{close_up_at};
 import super::copies::{Posed, Scattered, Stance, Vertex, SNOW, TWIGS, image, material, posed_stance, scattered_stance, snow_on};

@@ -1,17 +1,17 @@
-// Runs a colour shader at each vertex of a solid, for an export. `solids.rs` fills `maps`.
+// Runs a colour shader at a list of points, for an export. `painter.rs` fills `maps`.
 
 import contract::state;
 import super::strip::{strip, maps, results};
 
-// Each vertex has its position, its normal, its footprint, and the land's flow, wear and deposit.
-const FLOATS_A_VERTEX = 10u;
+// Each point has its position, its normal, its footprint, and the land's flow, wear and deposit.
+const FLOATS_A_POINT = 10u;
 
 @compute @workgroup_size(64)
 fn bake(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= strip.dims.x {
         return;
     }
-    let at = id.x * FLOATS_A_VERTEX;
+    let at = id.x * FLOATS_A_POINT;
     let xz = vec2f(maps[at], maps[at + 2u]);
     var s: Surface;
     s.pos = xz + strip.offset_meters;
@@ -29,8 +29,14 @@ fn bake(@builtin(global_invocation_id) id: vec3u) {
     state::atlas = strip.atlas;
     state::own_uv = s.uv;
     let paint = user::run(s);
-    results[4u * id.x] = bitcast<u32>(paint.albedo.r);
-    results[4u * id.x + 1u] = bitcast<u32>(paint.albedo.g);
-    results[4u * id.x + 2u] = bitcast<u32>(paint.albedo.b);
-    results[4u * id.x + 3u] = bitcast<u32>(paint.roughness);
+    write_four(4u * id.x, vec4f(paint.albedo, paint.roughness));
+    write_four(4u * id.x + 1u, vec4f(paint.bump, paint.displacement));
+    write_four(4u * id.x + 2u, vec4f(paint.splat[0], paint.splat[1], paint.splat[2], paint.splat[3]));
+    write_four(4u * id.x + 3u, vec4f(paint.splat[4], paint.splat[5], paint.splat[6], paint.splat[7]));
+}
+
+fn write_four(index: u32, values: vec4f) {
+    for (var lane = 0u; lane < 4u; lane++) {
+        results[4u * index + lane] = bitcast<u32>(values[lane]);
+    }
 }

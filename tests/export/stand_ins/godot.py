@@ -30,6 +30,12 @@ class Vector3(NamedTuple):
     def __add__(self, other: Any) -> Any:
         return Vector3(*(single(a + b) for a, b in zip(self, other)))
 
+    def maxf(self, least: float) -> Any:
+        return Vector3(*(max(part, least) for part in self))
+
+    def __truediv__(self, other: Any) -> Any:
+        return Vector3(*(a / b for a, b in zip(self, other)))
+
     def __mul__(self, factor: Any) -> Any:
         return Vector3(*(single(part * factor) for part in self))
 
@@ -39,12 +45,31 @@ class Dictionary(dict[Any, Any]):
         return not self
 
 
+class Array(list[Any]):
+    def is_empty(self) -> bool:
+        return not self
+
+    def size(self) -> int:
+        return len(self)
+
+
 class Text(str):
+    def begins_with(self, start: str) -> bool:
+        return self.startswith(start)
+
     def path_join(self, name: str) -> str:
         return f"{self}/{name}"
 
     def get_file(self) -> str:
         return Path(self).name
+
+
+def as_godots(value: Any) -> Any:
+    if isinstance(value, list):
+        return Array(map(as_godots, value))
+    if isinstance(value, dict):
+        return Dictionary({key: as_godots(item) for key, item in value.items()})
+    return Text(value) if isinstance(value, str) else value
 
 
 def load_image(path: str) -> Any:
@@ -64,7 +89,11 @@ class Terrain:
 
     def __init__(self) -> None:
         self.data = self
-        self.assets = self.material = MagicMock()
+        self.material = MagicMock()
+        self.textures: dict[int, Any] = {}
+        self.assets = SimpleNamespace(
+            get_texture_count=self.textures.__len__, get_texture=self.textures.get, set_texture=self.textures.setdefault
+        )
         self.vertex_spacing = 3.0
         self.region_size = 512
         self.regions: dict[tuple[int, int], Any] = dict(OLD_LAND)
@@ -109,6 +138,8 @@ def as_python(script: str) -> str:
         (r"(?m)^(def _run.*)$", r"\1\n\tglobal _folder, _scene"),
         (r" as [A-Z]\w+", ""),
         (r"\{\}", "Dictionary()"),
+        (r'" % \[(.*?)\]', r'" % (\1)'),
+        (r"(return|=) \[\]", r"\1 Array()"),
     ]
     for pattern, replacement in rules:
         script = re.sub(pattern, replacement, script)
@@ -119,9 +150,12 @@ def run(terrain: Terrain, nodes: dict[str, Any], errors: list[str]) -> None:
     script = (FOLDER / "talweg_godot.gd").read_text()
     names: dict[str, Any] = {name: MagicMock() for name in re.findall(r"\b[A-Z]\w+", script)}
     names.update(null=None, true=True, false=False, ceili=math.ceil, maxf=max, mini=min, push_error=errors.append)
-    names.update(Vector3=Vector3, Vector2i=lambda x, y: (x, y), Dictionary=Dictionary, get_script=MagicMock())
+    names.update(
+        Vector3=Vector3, Vector2i=lambda x, y: (x, y), Dictionary=Dictionary, Array=Array, get_script=MagicMock()
+    )
     names["get_script"]().resource_path.get_base_dir.return_value = Text(FOLDER)
-    names["JSON"].parse_string = json.loads
+    setattr(Vector3, "ONE", Vector3(1.0, 1.0, 1.0))
+    names["JSON"].parse_string = lambda text: as_godots(json.loads(text))
     names["FileAccess"].get_file_as_string = lambda path: Path(path).read_text()
     names["ProjectSettings"].globalize_path = str
     names["Image"].load_from_file = load_image
@@ -129,7 +163,8 @@ def run(terrain: Terrain, nodes: dict[str, Any], errors: list[str]) -> None:
     names["Terrain3DData"] = SimpleNamespace(REGION_MAP_SIZE=REGION_MAP_SIZE, get_region_map_index=region_map_index)
     exec(as_python(script), names)
     names["_child"] = lambda _parent, name, _kind: terrain if name == "Terrain" else nodes.setdefault(name, MagicMock())
-    names["_water"] = MagicMock()
+    for helper in ("_water", "_packed", "_import_setting"):
+        names[helper] = MagicMock()
     names["_run"]()
 
 
@@ -145,8 +180,9 @@ def main() -> None:
     record = json.loads((FOLDER / "import.json").read_text())
     size = terrain.region_size
     assert not errors and terrain.vertex_spacing == record["import"]["Vertex Spacing"], errors
-    first = round(nodes["water_sea"].position.x / terrain.vertex_spacing / size)
+    first = round(nodes["Level"].position.x / terrain.vertex_spacing / size)
     assert first == 0 or max(record["width"], record["height"]) > size * REGION_MAP_SIZE / 2
+    assert [asset.uv_scale for asset in terrain.textures.values()] == [0.25]
     expected = {}
     for tile in record["placement"]["tiles"]:
         columns, rows = load_image(f"{FOLDER}/albedo{tile['suffix']}.png").size

@@ -62,6 +62,9 @@ class Piece:
     def static_class(cls) -> type:
         return cls
 
+    def get_actor_label(self) -> str:
+        return "Talweg landscape" if isinstance(self, Landscape) else "Proxy"
+
     def modify(self) -> None:
         self.is_dirty = True
 
@@ -89,6 +92,13 @@ class Landscape(Piece):
     has_edit_layers = False
     heights: Any = None
     weights: Any = None
+    material: Any = None
+
+    def get_editor_property(self, _name: str) -> Any:
+        return self.material
+
+    def set_editor_property(self, _name: str, material: Any) -> None:
+        self.material = material
 
     def get_components_by_class(self, _kind: Any) -> list[Any]:
         return []
@@ -103,24 +113,26 @@ class Landscape(Piece):
         return True
 
 
-def run(landscape: Landscape, proxies: list[Proxy]) -> Any:
+def run(landscape: Landscape, proxies: list[Proxy], is_in_level: bool = True) -> Any:
     """Only the first proxy is loaded at the start. Returns the module that the script was given."""
     unreal = MagicMock(Landscape=Landscape, LandscapeStreamingProxy=Proxy, Vector=lambda *parts: parts)
     for name in [*OPERATIONS, "TextureSample"]:
         setattr(unreal, f"MaterialExpression{name}", type(name, (Expression,), {}))
     editing = unreal.MaterialEditingLibrary
-    editing.create_material_expression = lambda _material, kind: kind()
+    editing.create_material_expression = lambda _material, kind: kind() if isinstance(kind, type) else Expression()
     editing.connect_material_expressions = lambda source, _output, user, pin: user.inputs.update({pin: source})
     editing.connect_material_property = lambda source, *_: setattr(editing, "emissive", source)
     unreal.RenderingLibrary.create_render_target2d = lambda *_: SimpleNamespace(emissive=editing.emissive)
 
-    loaded = [landscape, proxies[0]]
+    loaded: list[Piece] = [landscape, proxies[0]] if is_in_level else []
+    datasmith = unreal.DatasmithSceneElement.construct_datasmith_scene_from_file.return_value
+    datasmith.import_scene = lambda _folder: loaded.extend([landscape, proxies[0]])
     descriptions = [SimpleNamespace(guid=proxy, native_class=Proxy) for proxy in proxies[1:]]
     unreal.WorldPartitionBlueprintLibrary = SimpleNamespace(
         get_actor_descs=lambda: descriptions, load_actors=loaded.extend
     )
     unreal.get_editor_subsystem().get_all_level_actors = lambda: loaded
-    unreal.get_editor_subsystem().get_selected_level_actors = lambda: [landscape]
+    unreal.get_editor_subsystem().get_selected_level_actors = lambda: [landscape] if is_in_level else []
     sys.modules["unreal"] = unreal
     runpy.run_path(str(FOLDER / "talweg_unreal.py"), run_name="__main__")
     return unreal
@@ -159,6 +171,15 @@ def check_edit_layers() -> None:
     assert "Edit Layers" in unreal.EditorDialog.show_message.call_args.args[1] and landscape.location is not None
 
 
+def check_empty_level_and_own_material() -> None:
+    landscape = Landscape()
+    run(landscape, proxies_of(landscape, 2), is_in_level=False)
+    assert landscape.location is not None and landscape.material is not None
+    landscape.material = own = SimpleNamespace(get_path_name=lambda: "/Game/Mine/Ground")
+    run(landscape, proxies_of(landscape, 2))
+    assert landscape.material is own
+
+
 def check_another_size() -> None:
     landscape = Landscape()
     try:
@@ -171,4 +192,5 @@ def check_another_size() -> None:
 
 check_places_and_levels()
 check_edit_layers()
+check_empty_level_and_own_material()
 check_another_size()

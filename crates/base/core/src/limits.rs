@@ -5,6 +5,8 @@ pub const SAMPLES_A_SIDE: u32 = 16_385;
 /// Samples along one side of an export whose tiles are built one at a time. Positions are floats, and at this size they
 /// have 6 bits left within a cell.
 pub const WORLD_SAMPLES_A_SIDE: u32 = 262_145;
+pub const TILES_A_SIDE: u32 = 64;
+pub const PIXELS_A_SIDE: u32 = 65_535;
 pub const SHADER_BYTES: usize = 1 << 20;
 pub const SCENE_BYTES: usize = 64 << 20;
 /// The size of a texture, environment or mesh file.

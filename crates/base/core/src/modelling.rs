@@ -71,3 +71,21 @@ pub fn add_box(mesh: &mut Mesh, corners: [[f32; 3]; 2], colour: Vec3, place: imp
         add_face(mesh, [[0, 0], [1, 0], [1, 1], [0, 1]].map(corner), colour);
     }
 }
+
+/// The plain look of exported water, which the user will want to replace: a linear colour with its alpha, and a roughness.
+pub const WATER_COLOUR: glam::Vec4 = glam::Vec4::new(0.02, 0.13, 0.15, 0.85);
+pub const WATER_ROUGHNESS: f32 = 0.1;
+
+/// Triangles that face up, and look like water.
+pub fn water_mesh(positions: &[Vec3], indices: Vec<u32>) -> Mesh {
+    let finish = crate::MeshFinish {
+        roughness: WATER_ROUGHNESS,
+        metallic: 0.0,
+        emission: Vec3::ZERO,
+        normal_scale: 1.0,
+        occlusion_strength: 1.0,
+        maps: Default::default(),
+    };
+    let vertices = positions.iter().map(|&position| vertex(position, Vec3::Y, WATER_COLOUR.truncate())).collect();
+    Mesh { vertices, indices, finish: Some(finish), ..Mesh::default() }
+}

@@ -131,6 +131,10 @@ impl MemoryStore {
         self.files().insert(self.identity(path.as_ref()), bytes.as_ref().into());
     }
 
+    pub fn remove(&self, path: &Path) {
+        self.files().remove(&self.identity(path));
+    }
+
     fn files(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Arc<[u8]>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -161,3 +161,5 @@ pub const NON_FINITE: FieldId = FieldId::BuiltIn("non-finite");
 /// The depth of rivers, which is below 0 on their banks and 0 beyond; and their speed to the east and to the south.
 pub const RIVER_WATER: [FieldId; 3] =
     [FieldId::BuiltIn("river-depth"), FieldId::BuiltIn("river-east"), FieldId::BuiltIn("river-south")];
+/// The speeds toward the east and the south, of `RIVER_WATER`.
+pub static VELOCITY: [FieldId; 2] = [FieldId::BuiltIn("river-east"), FieldId::BuiltIn("river-south")];

@@ -27,7 +27,7 @@ pub use domain::{Domain, Rebuild};
 pub use fearless_simd;
 pub use field::{
     CANOPY, COVERS, DEPOSIT, FLOW, FieldId, FieldInfo, HARDNESS, HEIGHT, HOLE, ICE, LAKE, NON_FINITE, RIVER,
-    RIVER_WATER, ROAD, SAND, SITE, SNOW, Scale, TURF, WATER, WEAR,
+    RIVER_WATER, ROAD, SAND, SITE, SNOW, Scale, TURF, VELOCITY, WATER, WEAR,
 };
 pub use grid::{Grid, MAX_HEIGHT_METERS, ease};
 #[doc(hidden)]

@@ -160,7 +160,9 @@ impl Assembler {
             Some(_) => Evaluator::for_build(inputs.context, &build, &mut self.cache),
             None => Evaluator::new(inputs.context, &build.graph, build.globals, &mut self.cache),
         };
-        BakedExport::bake(plan, build.globals, fields, &mut evaluator)
+        let mut export = BakedExport::bake(plan, build.globals, fields, &mut evaluator)?;
+        export.bake_layers(&mut evaluator)?;
+        Ok(export)
     }
 
     /// Drops what has not been used since the last call.

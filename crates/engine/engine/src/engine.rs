@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use talweg_core::{CancelFlag, Diagnostic, Key, Picture};
+use talweg_core::{CancelFlag, Diagnostic, Files, Key, Picture};
 use talweg_fields::{Dims, Domain};
 use talweg_graph::{BuildError, FieldSet, Misfit, Result, StageReport};
 use talweg_loader::Findings;
 use talweg_processes::{LiveProcesses, LiveState, ProcessSetup, ProcessState, SystemsFrame, SystemsSetup};
-use talweg_render::{DrawError, FrameParams, Renderer};
+use talweg_render::{DrawError, FrameParams, Renderer, Still};
 use talweg_runtime::{Frame, FrameUse};
 use talweg_scene_file::SceneFile;
 use talweg_water::{WaterFrame, WaterSetup};
@@ -27,7 +27,7 @@ use crate::{
 ///
 /// Users' shaders are compiled on the caller's stack, which the longest of them need hundreds of megabytes of.
 pub struct Engine {
-    host: Host,
+    pub host: Host,
     settings: Settings,
     plans: PlanCache,
     land_builder: LandBuilder,
@@ -115,6 +115,11 @@ impl Engine {
         self.plans.files.forget(paths);
     }
 
+    /// Makes the next plan read every file again, for a host that does not watch them.
+    pub fn forget_all_files(&mut self) {
+        self.plans.files = Files::new(&self.host.storage);
+    }
+
     /// Says that a bound shader failed when it was drawn, so that the next plan has the last good one.
     pub fn reject_shader(&mut self, bound_shader: Key, why: Diagnostic) {
         self.plans.reject(bound_shader, why);
@@ -196,10 +201,15 @@ impl Engine {
     }
 
     /// Draws a finished picture, and reads it back.
-    pub fn draw(&mut self, drawable: &Drawable, params: &FrameParams) -> Result<Picture, DrawError> {
+    pub fn draw(
+        &mut self,
+        drawable: &Drawable,
+        params: &FrameParams,
+        cancel: &CancelFlag,
+    ) -> Result<Picture, DrawError> {
         let gpu = self.host.gpu.get()?;
         let renderer = self.renderer.get_or_insert_with(|| Renderer::new(gpu));
-        drawable.still(params).picture(renderer, &|_, _| Ok(()))
+        Still { cancel: Some(cancel), ..drawable.still(params) }.picture(renderer, &|_, _| Ok(()))
     }
 
     /// Returns the errors. A simulation that fails still leaves land to show.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DVec2, Vec2, Vec3};
-use talweg_fields::{FieldId, HEIGHT, HOLE, Land, Window};
+use talweg_core::Picture;
+use talweg_fields::{FieldId, Grid, HEIGHT, HOLE, Land, VELOCITY, Window};
 use talweg_formats::{GeoKeys, GeoReference, PaintedMesh};
 use talweg_graph::{Access, Evaluator, FieldSet, Globals, Result};
 use talweg_land::shader_access;
@@ -12,9 +13,14 @@ use talweg_scatter::{Floors, Placed};
 use talweg_scene::components::GameEngine;
 
 use crate::colours::Colours;
+use crate::level::layers::{self, LayerTextures};
 use crate::lists::{Entries, List, TileLists};
+use crate::painter::Painter;
 use crate::solids::PaintedSolids;
 use crate::{ExportPlan, targets};
+
+/// The speed that a flow map's brightest level stands for.
+const FASTEST_METERS_PER_SEC: f32 = 8.0;
 
 /// Which of an export's files a `BakedExport` writes.
 #[derive(Clone, PartialEq)]
@@ -38,6 +44,10 @@ pub struct BakedExport {
     pub solids: Option<PaintedSolids>,
     /// For each of the plan's scatters, one `Placed` for each kind of mesh. In an overview they hold no copies.
     pub scatters: Vec<Vec<Placed>>,
+    /// For each of the plan's covers, the density of each kind of mesh.
+    pub densities: Vec<Vec<Grid>>,
+    /// It is empty until `bake_layers`.
+    pub layers: Vec<LayerTextures>,
     pub part: Part,
     /// The lowest and highest value of each field in the whole land. It is empty for `Part::All`.
     pub extremes: BTreeMap<FieldId, (f32, f32)>,
@@ -62,8 +72,11 @@ impl BakedExport {
             .iter()
             .map(|(_, scatter)| scatter.place(&mut maps, floors(), evaluator))
             .collect::<Result<_>>()?;
-        let paint = |solids| PaintedSolids::new(solids, plan.solid_colour.as_ref(), &mut maps, evaluator);
-        let solids = solids.map(paint).transpose()?;
+        let densities =
+            plan.covers.iter().map(|(_, cover)| cover.densities(&mut maps, evaluator)).collect::<Result<_>>()?;
+        let point_colour = plan.point_colour.as_ref().filter(|_| solids.is_some());
+        let painter = point_colour.map(|kernel| Painter::new(kernel, &mut maps, evaluator)).transpose()?;
+        let solids = solids.map(|solids| PaintedSolids::new(solids, painter.as_ref())).transpose()?;
         // No file may be written from what a lost device gives.
         evaluator.read("maps", &Access::default(), &mut maps.clone(), |_, _, _| {
             maps.read_back();
@@ -80,6 +93,8 @@ impl BakedExport {
             colours,
             solids,
             scatters,
+            densities,
+            layers: Vec::new(),
             part: Part::All,
             extremes: BTreeMap::new(),
         })
@@ -96,9 +111,31 @@ impl BakedExport {
             colours: None,
             solids: None,
             scatters: plan.scatters.iter().map(|(_, scatter)| Placed::kinds_of(&scatter.settings)).collect(),
+            densities: Vec::new(),
+            layers: Vec::new(),
             part,
             extremes: BTreeMap::new(),
         }
+    }
+
+    /// Bakes the textures of an engine's layers. No tile needs them.
+    pub fn bake_layers(&mut self, evaluator: &mut Evaluator) -> Result<()> {
+        if let Some(kernel) = self.plan.point_colour.as_ref().filter(|_| self.plan.level.is_some()) {
+            self.layers = layers::bake(&Painter::new(kernel, &mut self.maps.clone(), evaluator)?)?;
+        }
+        Ok(())
+    }
+
+    /// The water's velocity as a flow map, in which 128 is still.
+    pub fn velocity_map(&self) -> Picture {
+        let [east, south] = VELOCITY.each_ref().map(|id| self.maps.get_or_zeros(id));
+        let level = |speed: f32| (128.0 + 127.0 * (speed / FASTEST_METERS_PER_SEC).clamp(-1.0, 1.0)).round() as u8;
+        let dims = self.land.window.dims;
+        Picture::from_fn(dims.columns, dims.rows, |x, y| [level(east.at(x, y)), level(south.at(x, y)), 0, 0])
+    }
+
+    pub(crate) fn height_extremes_meters(&self) -> (f32, f32) {
+        self.extremes_of(&HEIGHT)
     }
 
     /// The entries of `list`: for an overview, those that the tiles have left on disk, and otherwise `computed`.

@@ -33,6 +33,17 @@ pub enum Content {
     Solids,
     /// The cells that solids replace, as an engine's own mask has them.
     Holes(HoleMask),
+    /// The water's speed toward the east in red, and toward the south in green.
+    Velocity,
+    /// The density of one kind of mesh, of one of the plan's `covers`.
+    Cover {
+        cover: usize,
+        kind: usize,
+    },
+    /// The manifest, with the models and textures that it lists.
+    Level,
+    /// The whole level in OpenUSD.
+    Stage,
 }
 
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -43,7 +54,7 @@ pub enum HoleMask {
     WhiteSamples,
 }
 
-const NAMED: [(&str, Content); 10] = [
+const NAMED: [(&str, Content); 11] = [
     ("albedo", Content::Albedo),
     ("normal", Content::Normal { green_is_north: true }),
     ("normal-dx", Content::Normal { green_is_north: false }),
@@ -52,6 +63,7 @@ const NAMED: [(&str, Content); 10] = [
     ("scatter", Content::Scatter),
     ("mesh", Content::Mesh),
     ("solids", Content::Solids),
+    ("velocity", Content::Velocity),
     ("rivers", Content::Rivers),
     ("roads", Content::Roads),
 ];
@@ -76,7 +88,7 @@ impl Content {
 
     /// Whether this content is written as one file for each tile.
     pub fn is_tiled(&self) -> bool {
-        !matches!(self, Self::Scatter | Self::Rivers | Self::Roads | Self::Agents(_))
+        !matches!(self, Self::Level | Self::Stage | Self::Scatter | Self::Rivers | Self::Roads | Self::Agents(_))
     }
 
     pub fn usual_extension(&self) -> &'static str {

@@ -8,10 +8,11 @@ use talweg_core::{Diagnostic, paths};
 use talweg_erosion::river::River;
 use talweg_fields::{FieldId, RIVER, ROAD};
 use talweg_graph::Planner;
+use talweg_land::ScatterPlan;
 use talweg_level::road::Road;
 use talweg_processes::Agents;
 use talweg_runtime::RuntimeWorld;
-use talweg_scatter::{Scatter, Vegetation};
+use talweg_scatter::{Scatter, Vegetation, kinds_in};
 use talweg_scene::Scene;
 use talweg_scene::components::GameEngine;
 
@@ -19,7 +20,7 @@ use crate::targets::EngineFile;
 use crate::{Content, targets};
 
 /// The built-in maps that give way to an entity of their name, which scripts were exporting before there were these.
-const GIVING_WAY: [&str; 4] = ["hole", "roads", "site", "solids"];
+const GIVING_WAY: [&str; 5] = ["hole", "roads", "site", "solids", "velocity"];
 
 /// One map of an export. It is written as one file, or as one for each tile.
 pub struct Item {
@@ -105,6 +106,10 @@ pub fn engine_items(scene: &Scene, engine: GameEngine, folder: &Path, maps: Vec<
     if talweg_solids::may_have_solids(scene) {
         files.extend((targets::of(engine).files_for_solids)());
     }
+    if scene.each::<River>().next().is_some() || scene.has_running_water() {
+        files.push(EngineFile::new("velocity", "png", Content::Velocity));
+    }
+    files.push(EngineFile::new("level", "json", Content::Level));
     for (name, content) in maps {
         let name =
             if let Content::Field(id @ (FieldId::Mask(_) | FieldId::Named(_))) = &content { id.name() } else { name };
@@ -131,6 +136,24 @@ pub fn engine_items(scene: &Scene, engine: GameEngine, folder: &Path, maps: Vec<
             content,
         })
         .collect()
+}
+
+/// Adds a map of density for each mesh of each ground cover.
+pub(crate) fn add_cover_items(items: &mut Vec<Item>, folder: &Path, covers: &[(String, ScatterPlan)]) {
+    for (cover, (entity, plan)) in covers.iter().enumerate() {
+        for kind in 0..kinds_in(&plan.settings.mesh).len() {
+            let mut name = format!("cover_{}_{}", paths::safe_suffix(entity), kind + 1);
+            // Names that differ may be one name to a file system.
+            while items.iter().any(|other| other.name.to_lowercase() == name.to_lowercase()) {
+                name.push('_');
+            }
+            items.push(Item {
+                path: folder.join(format!("{name}.png")),
+                name,
+                content: Content::Cover { cover, kind },
+            });
+        }
+    }
 }
 
 /// What a name in `--map` means. A built-in map keeps its name; an entity's field of the same name is reached as

@@ -33,6 +33,7 @@ pub fn outline(scene: &Scene, settings: &Export) -> ExportOutline {
             match item.content {
                 Content::Weight(0) => files.push("a weight map for each layer in use".to_owned()),
                 Content::Splat(0) => files.push("a splat map for each four layers in use".to_owned()),
+                Content::Level => files.push("models, textures and level.json".to_owned()),
                 Content::Weight(_) | Content::Splat(_) => {}
                 _ => files.push(item.path.display().to_string()),
             }

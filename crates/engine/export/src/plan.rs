@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use talweg_core::{Bits, Diagnostic, MemoryCap, Storage, limits, paths};
 use talweg_erosion::river::River;
-use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, Lattice, Region, Scale};
+use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, Lattice, Region, Scale, VELOCITY};
 use talweg_formats::{GridFormat, PlacedHeightmap};
 use talweg_graph::{Planner, Reach};
 use talweg_land::{Bake, Kernel, ScatterPlan, shader_access};
@@ -17,9 +17,10 @@ use talweg_scene::schema::Described;
 use talweg_solids::SolidsPlan;
 use talweg_water::StartingWater;
 
-use crate::items::{Item, folder_items, plain_folder_items, single_file_item};
+use crate::items::{Item, add_cover_items, folder_items, plain_folder_items, single_file_item};
+use crate::level::LevelPlan;
+use crate::painter::PaintPoints;
 use crate::placed_model::PlacedModel;
-use crate::solids::PaintVertices;
 use crate::targets::GridOrigin;
 use crate::{Content, ExportRequest, Tiling, targets};
 
@@ -28,7 +29,7 @@ const COLOUR_BYTES_A_SAMPLE: usize = 48;
 /// A folder that is given no number of tiles has the fewest that are no larger than this, and fit in memory.
 const USUAL_TILE_SIDE: usize = 4097;
 const USUAL_WINDOW: Dims = Dims::square(1025);
-const MAX_TILES: usize = 64;
+const MAX_TILES: usize = limits::TILES_A_SIDE as usize;
 /// About what a tile takes for each sample, with its halo and the overview, when choosing the number of tiles.
 const TILE_BYTES_A_SAMPLE: usize = 160;
 
@@ -46,12 +47,16 @@ pub struct ExportPlan {
     pub colour: Option<Kernel>,
     /// The solids, if an item has them, their holes or what stands on them.
     pub solids: SolidsPlan,
-    /// The colour shader for their vertices, if an item has their meshes.
-    pub solid_colour: Option<Kernel>,
+    /// The colour shader for lists of points, if an item has the solids' meshes or the layers' textures.
+    pub point_colour: Option<Kernel>,
     /// The name of each splat layer that has one, by its number from 0.
     pub splat_names: std::collections::BTreeMap<usize, String>,
     /// Each scatter with its name. It is empty unless an item lists copies.
     pub scatters: Vec<(String, ScatterPlan)>,
+    /// Each scatter of an engine's folder that has too many copies to list, and is written as maps.
+    pub covers: Vec<(String, ScatterPlan)>,
+    /// `None` unless the export is for an engine.
+    pub level: Option<LevelPlan>,
     /// Each `vegetation` with its name and the maps that it is planted from. It is empty unless an item lists copies.
     pub vegetation: Vec<(String, Vegetation, [FieldId; 8])>,
     /// The placed models. It is empty unless an item lists copies.
@@ -71,12 +76,14 @@ pub struct ExportPlan {
 }
 
 impl Hash for ExportPlan {
-    /// Hashes all that goes into the files besides the land. Where they are written is left out.
+    /// Hashes all that goes into the files besides the land. Where they are written is left out, and so is the level, which no tile depends on.
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self {
             output: _,
             protected_paths: _,
             storage: _,
+            level: _,
+            covers,
             engine,
             is_folder,
             builds_tiles_apart,
@@ -85,7 +92,7 @@ impl Hash for ExportPlan {
             items,
             colour,
             solids,
-            solid_colour,
+            point_colour,
             splat_names,
             scatters,
             vegetation,
@@ -98,7 +105,7 @@ impl Hash for ExportPlan {
             heightmaps,
         } = self;
         (engine, is_folder, builds_tiles_apart, tiling, window, items, colour, splat_names, heightmaps).hash(state);
-        (solids, solid_colour, scatters, vegetation, models, starting_water, rivers, roads).hash(state);
+        (solids, point_colour, covers, scatters, vegetation, models, starting_water, rivers, roads).hash(state);
         (locked_range_meters.map(|range| Bits(<[f32; 2]>::from(range))), mesh_error_meters.map(Bits)).hash(state);
     }
 }
@@ -149,7 +156,7 @@ impl ExportPlan {
             planner.loader.findings.add(warning);
         }
 
-        let items = match engine {
+        let mut items = match engine {
             GameEngine::None if is_plain_folder => plain_folder_items(planner, &request.output, &request.maps)?,
             GameEngine::None => vec![single_file_item(planner, &request.output, &request.maps)?],
             _ => folder_items(planner, engine, &request.output, &request.maps)?,
@@ -168,12 +175,13 @@ impl ExportPlan {
         let has_holes = items.iter().any(|item| matches!(item.content, Content::Holes(_) | Content::Control));
         let solids =
             if has_meshes || has_holes || lists_scatter { SolidsPlan::new(planner)? } else { SolidsPlan::default() };
-        let mut solid_colour = None;
-        if has_meshes && talweg_solids::may_have_solids(scene) {
+        let mut point_colour = None;
+        if engine != GameEngine::None || (has_meshes && talweg_solids::may_have_solids(scene)) {
             let owner = scene.each::<Terrain>().next().map(|(entity, _)| entity);
-            solid_colour = Some(planner.shader::<PaintVertices>(owner, Role::COLOUR)?);
+            point_colour = Some(planner.shader::<PaintPoints>(owner, Role::COLOUR)?);
         }
         let mut scatters = Vec::new();
+        let mut covers = Vec::new();
         for (entity, settings) in scene.each::<Scatter>().filter(|_| lists_scatter) {
             planner.loader.inputs.check_spacing(entity, &settings)?;
             for mesh in kinds_in(&settings.mesh) {
@@ -182,14 +190,18 @@ impl ExportPlan {
             let name = scene.name(entity);
             if can_place_whole(&settings, size_meters) {
                 scatters.push((name, ScatterPlan::new(planner, entity, settings)?));
+            } else if engine != GameEngine::None {
+                covers.push((name, ScatterPlan::new(planner, entity, settings)?));
             } else {
                 let cause = format!(
-                    "`{name}` is ground cover with too many copies to list; export its mask for the engine's own grass"
+                    "`{name}` is ground cover with too many copies to list; an engine's folder has it as maps of density"
                 );
                 planner.loader.findings.add(file.error_at(&name, None, cause).into_warning());
             }
         }
         let models = if lists_scatter { PlacedModel::all(planner, time_secs)? } else { Vec::new() };
+        add_cover_items(&mut items, &request.output, &covers);
+        let level = (engine != GameEngine::None).then(|| LevelPlan::new(planner, &models, time_secs)).transpose()?;
         let lists_roads = items.iter().any(|item| item.content == Content::Roads);
         let roads = if lists_roads { talweg_level::road::routes(planner) } else { Vec::new() };
         // A heightmap that cannot be read is reported by its step of the stack.
@@ -220,8 +232,10 @@ impl ExportPlan {
             items,
             colour,
             solids,
-            solid_colour,
+            point_colour,
             scatters,
+            covers,
+            level,
             vegetation: vegetation
                 .map(|(entity, settings)| (scene.name(entity), settings, maps_of(&scene.name(entity))))
                 .collect(),
@@ -293,6 +307,7 @@ impl ExportPlan {
     pub fn maps(&self) -> impl Iterator<Item = &FieldId> {
         self.numbers()
             .map(|(_, id)| id)
+            .chain(VELOCITY.iter().filter(|_| self.items.iter().any(|item| item.content == Content::Velocity)))
             .chain(self.vegetation.iter().flat_map(|(.., maps)| maps))
             .chain(self.scatters.iter().flat_map(|(_, scatter)| &scatter.mask))
     }
@@ -308,10 +323,11 @@ impl ExportPlan {
         reads.extend_from_slice(&self.rivers);
         reads.extend_from_slice(&self.roads);
         reads.extend(self.solids.reads());
-        for kernel in self.colour.iter().chain(&self.solid_colour) {
+        for kernel in self.colour.iter().chain(&self.point_colour) {
             reads.extend(shader_access(kernel).reads);
         }
-        for (_, scatter) in &self.scatters {
+        reads.extend(self.level.iter().flat_map(|level| &level.sites).map(|(id, _)| id.clone()));
+        for (_, scatter) in self.scatters.iter().chain(&self.covers) {
             reads.extend(scatter.access().reads);
         }
         if self.engine != GameEngine::None || self.has_mesh() {

@@ -1,9 +1,10 @@
-//! Roads as lines in an engine's axes.
+//! Roads as lines in an engine's axes, and as meshes.
 
 use std::io::{self, Write};
 
 use glam::Vec3;
 use serde_json::{Value, json};
+use talweg_core::Mesh;
 use talweg_level::road::{Route, Station};
 
 use crate::{BakedExport, targets};
@@ -28,4 +29,11 @@ pub fn write(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
         roads.push(json!({ "entity": id.name(), "points": route.stations.iter().map(point).collect::<Value>() }));
     }
     writeln!(file, "{}", json!({ "axes": axes.description, "roads": roads }))
+}
+
+/// Each road's surface, bridges and portals, in Talweg's axes from the export's origin.
+pub fn meshes(export: &BakedExport) -> Vec<(String, Vec<Mesh>)> {
+    let offset_meters = export.land.offset_meters + export.origin_meters();
+    let routes = export.plan.roads.iter().filter_map(|id| Some((id.name(), export.maps.payload::<Route>(id)?)));
+    routes.map(|(name, route)| (name.to_owned(), vec![route.mesh(offset_meters)])).collect()
 }

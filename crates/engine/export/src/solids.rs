@@ -2,33 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
-use talweg_core::{Diagnostic, Keyed};
-use talweg_fields::{DEPOSIT, FLOW, Land, WEAR};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use talweg_core::Keyed;
 use talweg_formats::PaintedMesh;
-use talweg_gpu::LazyGpu;
-use talweg_graph::{Evaluator, FieldSet, Result};
-use talweg_land::{Bake, Kernel, PointRunner};
-use talweg_loader::ShaderPass;
-use talweg_scene::Role;
-use talweg_scene::solid_mesh::Level;
-use talweg_shader::{Program, UserShader};
+use talweg_graph::Result;
+use talweg_scene::solid_mesh::{Level, SolidVertex};
 use talweg_solids::{Piece, Solids};
 
-/// The pass that runs a colour shader at a list of vertices.
-pub(crate) struct PaintVertices;
-
-impl ShaderPass for PaintVertices {
-    type Pipeline = <Bake as ShaderPass>::Pipeline;
-
-    fn file(_: Role) -> &'static str {
-        "stack/paint_points"
-    }
-
-    fn pipeline(gpu: &LazyGpu, shader: &UserShader, program: Program) -> Result<Self::Pipeline, Diagnostic> {
-        Bake::pipeline(gpu, shader, program)
-    }
-}
+use crate::painter::Painter;
 
 pub struct PaintedSolids {
     pub solids: Arc<Solids>,
@@ -37,15 +18,8 @@ pub struct PaintedSolids {
 }
 
 impl PaintedSolids {
-    pub(crate) fn new(
-        solids: Arc<Solids>,
-        colour: Option<&Kernel>,
-        fields: &mut FieldSet,
-        evaluator: &mut Evaluator,
-    ) -> Result<Self> {
-        let Some(colour) = colour else { return Ok(Self { solids, pieces: Vec::new() }) };
-        let runner = PointRunner::new(colour, fields, evaluator)?;
-        let land = fields.land().value;
+    pub(crate) fn new(solids: Arc<Solids>, painter: Option<&Painter>) -> Result<Self> {
+        let Some(painter) = painter else { return Ok(Self { solids, pieces: Vec::new() }) };
         let mut pieces = Vec::new();
         for (index, piece) in solids.pieces.iter().enumerate() {
             let is_namesake = |other: &&Keyed<Arc<Piece>>| other.entity == piece.entity;
@@ -54,7 +28,7 @@ impl PaintedSolids {
                 name += &format!("_{}", 1 + solids.pieces[..index].iter().filter(is_namesake).count());
             }
             let levels = piece.mesh.levels.iter().filter(|level| !level.indices.is_empty());
-            pieces.push(levels.map(|level| painted(&name, level, &runner, &land)).collect::<Result<_>>()?);
+            pieces.push(levels.map(|level| painted(&name, level, painter)).collect::<Result<_>>()?);
         }
         Ok(Self { solids, pieces })
     }
@@ -86,30 +60,26 @@ fn moved(mesh: &PaintedMesh, origin_meters: Vec2) -> PaintedMesh {
     PaintedMesh { positions: mesh.positions.iter().map(|&position| position - origin).collect(), ..mesh.clone() }
 }
 
-fn painted(name: &str, level: &Level, runner: &PointRunner, land: &Land) -> Result<PaintedMesh> {
-    let maps = [FLOW, WEAR, DEPOSIT].map(|id| land.field(&id));
-    let mut list = Vec::new();
-    for vertex in &level.vertices {
-        list.extend(vertex.position.to_array());
-        list.extend(vertex.normal.to_array());
-        list.push(level.cell_meters);
+fn painted(name: &str, level: &Level, painter: &Painter) -> Result<PaintedMesh> {
+    let point_of = |vertex: &SolidVertex| {
+        let mut point = painter.point(vertex.position, vertex.normal, level.cell_meters);
         // The maps say nothing of a solid's own rock.
-        let uv = land.uv_of(vertex.position.xz());
-        list.extend(maps.map(|map| map.map_or(0.0, |map| map.sample(uv) * (1.0 - vertex.own_share))));
-    }
-    let paints: Vec<[f32; 4]> = runner.run(level.vertices.len(), &list)?;
-    if let Some(index) = paints.iter().position(|&paint| !Vec4::from(paint).is_finite()) {
+        point.flow_wear_and_deposit *= 1.0 - vertex.own_share;
+        point
+    };
+    let paints = painter.paint(&Vec::from_iter(level.vertices.iter().map(point_of)))?;
+    if let Some(index) = paints.iter().position(|paint| !paint.albedo.extend(paint.roughness).is_finite()) {
         let Vec3 { x, y, z } = level.vertices[index].position;
-        return Err(
-            runner.error(format!("the result is not finite on `{name}`, at x = {x:.2} m, y = {y:.2} m, z = {z:.2} m"))
-        );
+        return Err(painter
+            .runner
+            .error(format!("the result is not finite on `{name}`, at x = {x:.2} m, y = {y:.2} m, z = {z:.2} m")));
     }
-    let roughness = paints.iter().map(|paint| f64::from(paint[3])).sum::<f64>() / paints.len() as f64;
+    let roughness = paints.iter().map(|paint| f64::from(paint.roughness)).sum::<f64>() / paints.len() as f64;
     Ok(PaintedMesh {
         name: name.to_owned(),
         positions: level.vertices.iter().map(|vertex| vertex.position).collect(),
         normals: level.vertices.iter().map(|vertex| vertex.normal).collect(),
-        colours: paints.iter().map(|paint| Vec3::from_slice(paint).clamp(Vec3::ZERO, Vec3::ONE)).collect(),
+        colours: paints.iter().map(|paint| paint.albedo.clamp(Vec3::ZERO, Vec3::ONE)).collect(),
         roughness: (roughness as f32).clamp(0.0, 1.0),
         indices: level.indices.clone(),
     })

@@ -4,6 +4,8 @@ use std::io::{self, Write};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde_json::json;
+use talweg_core::Mesh;
+use talweg_core::modelling::water_mesh;
 use talweg_erosion::river::{RiverLine, RiverNetwork};
 use talweg_fields::{Grid, LAKE, Land};
 
@@ -16,6 +18,9 @@ type Quad = [Vec3; 4];
 
 /// Neighbouring cells whose water levels differ by less than this share one quad.
 const LEVEL_TOLERANCE_METERS: f32 = 0.02;
+
+/// A river's ribbon lies this far above its level. A path tracer draws it black where it coincides with a lake.
+const RIBBON_LIFT_METERS: f32 = 0.01;
 
 fn rectangle(north_west: Vec2, south_east: Vec2, level: f32) -> Quad {
     let Vec2 { x: west, y: north } = north_west;
@@ -75,7 +80,8 @@ fn ribbon(line: &RiverLine) -> Vec<Quad> {
         let direction =
             stations[(index + 1).min(stations.len() - 1)].xz_meters - stations[index.saturating_sub(1)].xz_meters;
         let right = direction.normalize_or_zero().perp() * station.width_meters() / 2.0;
-        [station.xz_meters - right, station.xz_meters + right].map(|xz| Vec3::new(xz.x, station.level_meters, xz.y))
+        [station.xz_meters - right, station.xz_meters + right]
+            .map(|xz| Vec3::new(xz.x, station.level_meters + RIBBON_LIFT_METERS, xz.y))
     };
     let quad = |index: usize| {
         let [left, right] = banks(index - 1);
@@ -85,15 +91,45 @@ fn ribbon(line: &RiverLine) -> Vec<Quad> {
     (1..stations.len()).map(quad).collect()
 }
 
+/// Each river's surface, in Talweg's axes from the export's origin. `u` runs from its left bank to its right, and `v` counts
+/// metres downstream.
+pub fn river_meshes(export: &BakedExport) -> Vec<(String, Vec<Mesh>)> {
+    let origin = Vec3::new(export.origin_meters().x, 0.0, export.origin_meters().y);
+    let mesh_of = |line: &RiverLine| {
+        let quads = ribbon(line);
+        let indices = (0..quads.len() as u32).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| 4 * quad + corner));
+        let mut mesh =
+            water_mesh(&Vec::from_iter(quads.iter().flatten().map(|&corner| corner - origin)), indices.collect());
+        let mut start_meters = 0.0;
+        for (corners, ends) in mesh.vertices.chunks_mut(4).zip(line.stations.windows(2)) {
+            let end_meters = start_meters + ends[0].xz_meters.distance(ends[1].xz_meters);
+            for (corner, uv) in
+                corners.iter_mut().zip([[0.0, start_meters], [1.0, start_meters], [1.0, end_meters], [0.0, end_meters]])
+            {
+                corner.uv = uv;
+            }
+            start_meters = end_meters;
+        }
+        mesh
+    };
+    let networks =
+        export.plan.rivers.iter().filter_map(|id| Some((id.name(), export.maps.payload::<RiverNetwork>(id)?)));
+    networks.map(|(name, network)| (name.to_owned(), network.0.iter().map(mesh_of).collect())).collect()
+}
+
+pub(crate) fn sea(export: &BakedExport) -> Option<Quad> {
+    let (middle, size) = export.middle_and_size_meters();
+    export.globals.sea_level_meters.map(|level| rectangle(middle - size / 2.0, middle + size / 2.0, level))
+}
+
 pub fn write(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
     let (middle, size) = export.middle_and_size_meters();
-    let sea = export.globals.sea_level_meters.map(|level| rectangle(middle - size / 2.0, middle + size / 2.0, level));
     let is_exported =
         |quad: &Quad| export.plan.window.is_none() || (quad[0].xz() - middle).abs().cmple(size / 2.0).all();
     let networks: Vec<_> = export.plan.rivers.iter().filter_map(|id| export.maps.payload::<RiverNetwork>(id)).collect();
     let rivers = networks.iter().flat_map(|network| &network.0).flat_map(ribbon).filter(is_exported);
     let surfaces: [(_, Entries); 3] = [
-        ("sea", Box::new(entries(export, sea.into_iter()).map(Ok))),
+        ("sea", Box::new(entries(export, sea(export).into_iter()).map(Ok))),
         ("lakes", export.entries(List::Lakes, lake_entries(export))),
         ("rivers", Box::new(entries(export, rivers).map(Ok))),
     ];

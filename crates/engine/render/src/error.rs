@@ -7,6 +7,8 @@ use talweg_gpu::GpuError;
 pub enum DrawError {
     #[error(transparent)]
     Gpu(#[from] GpuError),
+    #[error(transparent)]
+    Cancelled(#[from] talweg_core::Cancelled),
     /// A user's shader failed, as when a loop of it was cut short. The key is that of its `BoundShader`.
     #[error("{1}")]
     Shader(Key, Diagnostic),

@@ -1,7 +1,7 @@
 //! Finished pictures of any size, drawn in tiles if need be.
 
 use glam::UVec2;
-use talweg_core::{Image, LinearPicture, LinearPixel, Picture};
+use talweg_core::{CancelFlag, Image, LinearPicture, LinearPixel, Picture};
 use talweg_gpu::{Gpu, GpuError};
 
 use crate::renderer::{Drawn, Manner};
@@ -22,6 +22,8 @@ pub struct Still<'a> {
     pub gpu_scene: &'a GpuScene,
     pub params: &'a FrameParams,
     pub tile_side_pixels: u32,
+    /// Stops the drawing between two samples.
+    pub cancel: Option<&'a CancelFlag>,
 }
 
 impl Still<'_> {
@@ -86,6 +88,7 @@ impl Still<'_> {
     ) -> Result<Drawn<'r>, DrawError> {
         let manner = || Manner { tile, keeps_linear, ..Manner::default() };
         for number in numbers.start..numbers.end - 1 {
+            self.cancel.map_or(Ok(()), CancelFlag::check)?;
             renderer.draw_in(self.gpu_scene, self.params, number, manner())?;
         }
         Ok(renderer.draw_in(self.gpu_scene, self.params, numbers.end - 1, manner())?.expect("nothing has stopped it"))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use talweg_core::{Diagnostic, Key};
-use talweg_fields::{FieldId, HEIGHT, LAKE, RIVER, ROAD, SITE, WATER};
+use talweg_fields::{FieldId, Grid, HEIGHT, LAKE, RIVER, ROAD, SITE, WATER};
 use talweg_graph::{Access, BuildError, Evaluator, FieldSet, Planner, Result};
 use talweg_scatter::{Floors, Placed, Scatter, Scattering, Styling};
 use talweg_scene::{Entity, Role};
@@ -90,6 +90,11 @@ impl ScatterPlan {
         evaluator: &mut Evaluator,
     ) -> Result<Vec<Placed>> {
         self.on(fields, floors, evaluator)?.place().map_err(|fault| BuildError::Bake(self.shader_key(), fault))
+    }
+
+    /// The density of each of the scatter's kinds, over the whole of `fields`.
+    pub fn densities(&self, fields: &mut FieldSet, evaluator: &mut Evaluator) -> Result<Vec<Grid>> {
+        self.on(fields, None, evaluator)?.densities().map_err(|fault| BuildError::Bake(self.shader_key(), fault))
     }
 
     /// The key that identifies the scatter's shader in an error.

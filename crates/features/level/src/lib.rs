@@ -9,3 +9,5 @@ mod sightline;
 mod site;
 mod survey;
 mod walkable;
+
+pub use site::{Pad, Site};

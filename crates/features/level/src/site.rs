@@ -43,6 +43,16 @@ hook!(Site: Covers(|scene, entity| Some(scene.get::<Site>(entity)?.outline())));
 operator!(Site => plan);
 
 impl Site {
+    /// The middle, size and rotation of its outline, or of the upright rectangle around its points.
+    pub fn rectangle(&self) -> (Vec2, Vec2, f32) {
+        let corners @ [_, _, _, ..] = &self.points.0[..] else {
+            return (self.position_meters, self.size_meters, self.rotation_degrees);
+        };
+        let low = corners.iter().copied().fold(Vec2::MAX, Vec2::min);
+        let high = corners.iter().copied().fold(Vec2::MIN, Vec2::max);
+        (low.midpoint(high), high - low, 0.0)
+    }
+
     fn outline(&self) -> Outline {
         match &self.points.0[..] {
             corners @ [_, _, _, ..] => Outline::polygon(corners.to_vec()),

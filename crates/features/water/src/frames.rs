@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use talweg_core::{Key, Keyed};
-use talweg_fields::{DEPOSIT, FLOW, FieldId, Grid, HEIGHT, LAKE, Land, WEAR};
+use talweg_fields::{DEPOSIT, FLOW, FieldId, Grid, HEIGHT, LAKE, Land, RIVER_WATER, WEAR};
 use talweg_graph::{FieldSet, Result};
 use talweg_loader::Memo;
 use talweg_runtime::{LandChange, LiveFields};
@@ -53,6 +53,8 @@ impl LiveFields for WaterFrame {
 pub struct WaterOutcome {
     pub(crate) key: Key,
     pub(crate) depths_meters: Arc<Grid>,
+    /// Toward the east and the south.
+    pub(crate) meters_per_sec: [Arc<Grid>; 2],
     /// How far the ground has risen. `None` before the first tick.
     pub(crate) shifts_meters: Option<Arc<Grid>>,
 }
@@ -73,6 +75,9 @@ impl WaterOutcome {
                 sum.merge(grid.read_back(), |change, value| value + change);
             }
             outcome = outcome.with(id, Arc::new(sum));
+        }
+        for (id, speeds) in RIVER_WATER.into_iter().skip(1).zip(&self.meters_per_sec) {
+            outcome = outcome.with(id, speeds.fitted_to(dims));
         }
         let cuts = shifts.map(|shift| (-shift).max(0.0));
         outcome.with_covers_cut(cuts).with(LAKE, depths)

@@ -138,6 +138,7 @@ impl RunningWater {
         Ok(WaterOutcome {
             key: Key::unique(),
             depths_meters: Arc::new(self.water.depths()?),
+            meters_per_sec: self.water.velocities()?.map(Arc::new),
             shifts_meters: shifts.map(|shifts| Arc::new(shifts.meters_since(kept))),
         })
     }

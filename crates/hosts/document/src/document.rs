@@ -147,8 +147,8 @@ impl Document {
         Ok(())
     }
 
-    /// Moves the camera without adding a step to the history.
-    pub fn look(&mut self, edits: &[Edit]) -> Result<(), String> {
+    /// Applies edits without adding a step to the history, as for a move of the camera or a script's change.
+    pub fn edit_without_undo(&mut self, edits: &[Edit]) -> Result<(), String> {
         self.scene.apply(edits).map(drop)
     }
 

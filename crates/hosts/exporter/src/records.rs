@@ -1,6 +1,7 @@
 //! Finishing an export: the records beside its files, and what the last export has left.
 
 use std::collections::HashSet;
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::Instant;
 
@@ -118,10 +119,13 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Writes the water file. It is streamed as a map is, but is listed among the records and not among the `files`.
-    fn write_water(&mut self, path: &Path) -> Result<(), Diagnostic> {
-        let export = self.export;
-        self.file(path, |file| talweg_export::water::write(file, export))?;
+    /// Writes a file that is listed among the records and not among the `files`. Like a map, it is left alone if it has not changed.
+    fn write_unlisted(
+        &mut self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Diagnostic> {
+        self.file(&self.export.plan.output.join(name), |file| write(file))?;
         self.records.extend(self.files.pop());
         Ok(())
     }
@@ -149,14 +153,14 @@ impl Writer<'_> {
         let mut instructions = dialog.text();
         if let Some(Importer { file_name, text, instruction }) = (targets::of(plan.engine).importer)(plan.tiling.count)
         {
-            self.write_record(&plan.output.join(file_name), text)?;
+            self.write_unlisted(file_name, |file| file.write_all(text.as_bytes()))?;
             instructions = format!("To import this with {file_name}, {instruction}.\nOr by hand:\n\n{instructions}");
         }
-        self.write_water(&plan.output.join(WATER_FILE))?;
-        if !plan.models.is_empty() {
-            let names: Vec<_> = plan.models.iter().map(|model| model.name.as_str()).collect();
-            let models = format!("The placed models are in scatter.json, without their meshes: {}.", names.join(", "));
-            instructions = format!("{}\n\n{models}\n", instructions.trim_end());
+        let export = self.export;
+        self.write_unlisted(WATER_FILE, |mut file| talweg_export::water::write(&mut file, export))?;
+        if plan.engine == GameEngine::Unreal && plan.tiling.count == 1 {
+            let scene = targets::unreal::datasmith_scene(&self.export.extent());
+            self.file(&plan.output.join(targets::unreal::DATASMITH_FILE), |file| file.write_all(scene.as_bytes()))?;
         }
         if !plan.splat_names.is_empty() {
             let lines = plan.splat_names.iter().map(|(layer, name)| format!("  {}  {name}\n", layer + 1));
@@ -169,7 +173,7 @@ impl Writer<'_> {
         self.warnings
             .extend(dialog.warnings.iter().map(|warning| Diagnostic::in_file(&plan.output, warning).into_warning()));
 
-        self.write_record(&plan.output.join(INSTRUCTIONS_FILE), &instructions)?;
+        self.write_unlisted(INSTRUCTIONS_FILE, |file| file.write_all(instructions.as_bytes()))?;
         let mut record = self.folder_record();
         record["placement"] = placement(self.export);
         record["import"] = dialog.fields.into_iter().collect();

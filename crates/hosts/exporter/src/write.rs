@@ -24,7 +24,7 @@ pub(crate) struct Writer<'a> {
     pub cancel: &'a CancelFlag,
     progress: &'a dyn Fn(f32),
     pub layers_in_use: Vec<usize>,
-    items_done: usize,
+    pub items_done: usize,
     pub set: FileSet,
     /// The name and checksum of each file so far.
     pub files: Vec<(String, String)>,
@@ -67,13 +67,7 @@ impl<'a> Writer<'a> {
         })
     }
 
-    pub fn item(&mut self, item: &Item) -> Result<(), Diagnostic> {
-        self.write_item(item)?;
-        self.items_done += 1;
-        Ok(())
-    }
-
-    fn write_item(&mut self, item: &Item) -> Result<(), Diagnostic> {
+    pub fn write_map(&mut self, item: &Item) -> Result<(), Diagnostic> {
         let BakedExport { land, plan, maps, part, .. } = self.export;
         // Only a whole export leaves out unused layers, since one tile cannot know which the others use.
         let is_spare = |content| *part == Part::All && is_spare(plan, &self.layers_in_use, content);
@@ -92,6 +86,17 @@ impl<'a> Writer<'a> {
                 self.tiles(item, export.windows(), |file, window| {
                     write_meshes(file, &export.solid_meshes(window, true))
                 })
+            }
+            Content::Level | Content::Stage => unreachable!("`item` writes what is no map"),
+            Content::Velocity => self.picture(item, &self.export.velocity_map(), Channels::Rgb),
+            Content::Cover { cover, kind } => {
+                let density = &self.export.densities[cover][kind];
+                let level = |x: usize, y: usize| [(255.0 * density.at(x, y)).round() as u8; 4];
+                self.picture(
+                    item,
+                    &Picture::from_fn(land.window.dims.columns, land.window.dims.rows, level),
+                    Channels::One(0),
+                )
             }
             Content::Holes(mask) => self.holes(item, mask),
             Content::Albedo => match targets::of(plan.engine).colour_map {
@@ -229,12 +234,19 @@ impl<'a> Writer<'a> {
         let cancel = self.cancel;
         let error_meters = self.export.mesh_error_meters();
         let mut triangles = self.triangles;
+        let mut places = export.windows().into_iter().map(|(place, _)| place);
         self.tiles(item, export.windows(), |file, window| {
             let mesh = LandMesh::new(&export.land, window, error_meters, cancel)
                 .map_err(|cause| io::Error::other(cause.to_string()))?
                 .measured_from(export.origin_meters());
             triangles += mesh.triangle_count();
-            mesh.write_glb(file, &export.colours().albedo, &export.solid_meshes(window, false))
+            let solids = export.solid_meshes(window, false);
+            let suffix =
+                targets::tile_suffix(export.plan.engine, places.next().unwrap_or_default(), export.plan.tiling.count);
+            match export.plan.engine {
+                GameEngine::Usd => mesh.write_usd(file, &format!("albedo{suffix}.png"), &solids),
+                _ => mesh.write_glb(file, &export.colours().albedo, &solids),
+            }
         })?;
         self.triangles = triangles;
         self.counts.extend([("triangles", triangles as f64), ("error", talweg_scene::Value::decimal(error_meters))]);

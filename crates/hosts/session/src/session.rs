@@ -232,7 +232,11 @@ impl Session {
         let scene = self.document.scene();
         let has_children =
             scene.each::<Camera>().any(|(camera, _)| scene.hierarchy().children(camera).next().is_some());
-        if has_children { self.change(|document| document.look(edits)) } else { self.document.look(edits) }
+        if has_children {
+            self.change(|document| document.edit_without_undo(edits))
+        } else {
+            self.document.edit_without_undo(edits)
+        }
     }
 
     /// Shows another time, without copying or planning the scene again.

@@ -6,6 +6,7 @@ mod asset_reader;
 mod brush_image;
 mod image_set;
 mod sandbox;
+mod settings;
 
 pub use advice::advice;
 pub use asset_reader::{Asset, AssetReader, ModelFile, NamedField};

@@ -5,14 +5,17 @@
 mod animation;
 mod exr_layer;
 mod geo;
+mod glb_builder;
 mod grids;
 mod heightmap;
 mod image_set;
 mod images;
 mod land_mesh;
 mod model;
+mod model_file;
 mod mosaic;
 mod reading;
+mod usd;
 
 pub use animation::{Animation, AnimationFormat};
 pub use geo::{GeoKeys, GeoReference};
@@ -26,4 +29,6 @@ pub use images::{
 };
 pub use land_mesh::{LandMesh, MeshError, PaintedMesh, write_meshes};
 pub use model::{decode_gltf, gltf_parts};
+pub use model_file::write_objects;
 pub use mosaic::join_pictures;
+pub use usd::{UsdWriter, tuple};

@@ -2,6 +2,7 @@
 
 mod component;
 mod cover;
+mod density;
 mod placement;
 pub mod plants;
 mod style;

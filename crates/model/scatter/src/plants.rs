@@ -25,7 +25,7 @@ pub struct Species {
     crown: f32,
     /// The time in which a plant grows to 63% of its full height.
     growing_years: f32,
-    colour: Srgb,
+    pub colour: Srgb,
 }
 
 pub const SPECIES: [Species; 3] = [

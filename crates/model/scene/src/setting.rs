@@ -20,9 +20,7 @@ impl FromStr for Setting {
 
     fn from_str(text: &str) -> Result<Self, String> {
         match text.split_once('=') {
-            Some((path, value)) if path.contains('.') => {
-                Ok(Self { path: path.trim().to_owned(), value: value.trim().to_owned() })
-            }
+            Some((path, value)) if path.contains('.') => Ok(Self::new(path, value)),
             _ => Err("expected ENTITY.NAME=VALUE, such as ground.seed=7".to_owned()),
         }
     }
@@ -35,11 +33,15 @@ impl fmt::Display for Setting {
 }
 
 impl Setting {
+    pub fn new(path: &str, value: &str) -> Self {
+        Self { path: path.trim().to_owned(), value: value.trim().to_owned() }
+    }
+
     /// The entity that is meant, and the rest of the path. Names may hold dots, so the longest wins.
     pub fn entity(&self, scene: &Scene) -> Result<(Entity, &str), String> {
         let splits = || self.path.match_indices('.').map(|(at, _)| (&self.path[..at], &self.path[at + 1..]));
         let known = splits().rfind(|(name, _)| scene.has_entity(name));
-        let (name, rest) = known.or_else(|| splits().next()).unwrap_or_default();
+        let (name, rest) = known.or_else(|| splits().next()).ok_or("expected ENTITY.NAME, such as ground.seed")?;
         Ok((scene.find(name)?, rest))
     }
 

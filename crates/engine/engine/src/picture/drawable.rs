@@ -34,7 +34,7 @@ impl Drawable {
 
     /// The finished picture of this scene, for drawing.
     pub fn still<'a>(&'a self, params: &'a FrameParams) -> Still<'a> {
-        Still { gpu_scene: &self.gpu_scene, params, tile_side_pixels: TILE_SIDE_PIXELS }
+        Still { gpu_scene: &self.gpu_scene, params, tile_side_pixels: TILE_SIDE_PIXELS, cancel: None }
     }
 
     pub fn with_mask_tint(&self) -> Self {

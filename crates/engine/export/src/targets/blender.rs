@@ -25,7 +25,11 @@ pub const NO_ENGINE: Target =
     Target { axes: |_| Axes::in_meters("metres; x east, y up, z south", |at, _| at, -1.0), ..TARGET };
 
 fn files() -> Vec<EngineFile> {
-    vec![EngineFile::new("terrain", "glb", Content::Mesh)]
+    vec![
+        EngineFile::new("terrain", "glb", Content::Mesh),
+        EngineFile::new("splat", "png", Content::Splat(0)),
+        EngineFile::new("splat2", "png", Content::Splat(1)),
+    ]
 }
 
 fn dialog(extent: &Extent) -> Dialog {

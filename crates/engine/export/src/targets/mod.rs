@@ -4,7 +4,8 @@ mod blender;
 mod dialog;
 pub mod godot;
 pub mod unity;
-mod unreal;
+pub mod unreal;
+mod usd;
 
 pub use dialog::{Dialog, Extent};
 use glam::Vec3;
@@ -43,6 +44,7 @@ pub fn of(engine: GameEngine) -> &'static Target {
         GameEngine::Godot => &godot::TARGET,
         GameEngine::Unity => &unity::TARGET,
         GameEngine::Unreal => &unreal::TARGET,
+        GameEngine::Usd => &usd::TARGET,
         GameEngine::Unreal4 => &unreal::TARGET_4,
     }
 }

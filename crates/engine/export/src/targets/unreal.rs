@@ -61,9 +61,32 @@ fn importer(tiles_a_side: usize) -> Option<Importer> {
         instruction: if tiles_a_side > 1 {
             "make a landscape from the height and weight tiles, and leave the dialog's numbers alone. Select it, and run the script with Tools, Execute Python Script"
         } else {
-            "make a landscape from the height file, with Enable Edit Layers off if the dialog has it, and leave its numbers alone. Select it, and run the script with Tools, Execute Python Script"
+            "turn on the Datasmith Importer plug-in, which makes a landscape of the height file, and run the script with Tools, Execute Python Script"
         },
     })
+}
+
+pub const DATASMITH_FILE: &str = "landscape.udatasmith";
+
+/// A Datasmith scene with the landscape of `height.png`. Datasmith places a landscape by its middle.
+pub fn datasmith_scene(extent: &Extent) -> String {
+    let scale = 100.0 * extent.cell_meters();
+    let (low, span) = extent.low_and_span_meters();
+    let place = format!(r#"tx="0" ty="0" tz="{}""#, 100.0 * (low + span / 2.0));
+    let scale = format!(r#"sx="{}" sy="{}" sz="{}""#, scale.x, scale.y, 100.0 * span / 512.0);
+    format!(
+        r#"<DatasmithUnrealScene>
+    <Version>0.24</Version>
+    <SDKVersion>4.25</SDKVersion>
+    <Host>Talweg</Host>
+    <Application Vendor="Talweg" ProductName="Talweg" ProductVersion="1"/>
+    <Landscape name="landscape" label="Talweg landscape">
+        <Transform {place} {scale} qx="0" qy="0" qz="0" qw="1"/>
+        <Heightmap value="height.png"/>
+    </Landscape>
+</DatasmithUnrealScene>
+"#
+    )
 }
 
 #[derive(Clone, Copy)]

@@ -7,6 +7,7 @@ use talweg_core::{AlphaMode, Mesh, MeshTexture, Picture, Wrap};
 use talweg_gpu::Binding::{Sampler, Texture, Uniform};
 use talweg_gpu::{Binding, Gpu};
 use talweg_loader::{mipmapped_texture, picture_texture};
+pub use talweg_meshes::Finish;
 use wgpu::{BindingResource, BufferUsages};
 
 use super::cut_out::cut_out_levels;
@@ -38,19 +39,6 @@ talweg_core::gpu_struct! {
         occlusion_strength: f32,
         _padding: [u32; 3],
     }
-}
-
-/// How a mesh's surface is drawn.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Finish {
-    Plain,
-    /// Like `Plain`, but with holes or translucent.
-    Holed,
-    /// Flat pictures of twigs and leaves.
-    Cards,
-    Blades,
-    Bark,
-    Stone,
 }
 
 #[derive(Clone)]

@@ -17,7 +17,7 @@ mod waterfall;
 
 pub use band::Band;
 pub use mesh::{Draw, MeshMaterial, Placing};
-pub use mesh_part::{Finish, MeshPart};
+pub use mesh_part::MeshPart;
 pub use relief::mip_level;
 pub use screen::PassResources;
 pub use shadow::{Cascade, cascades};

@@ -87,7 +87,7 @@ impl ModelLibrary {
 }
 
 fn built_in_model(gpu: &Gpu, name: &str) -> Option<GpuModel> {
-    GpuModel::simple(gpu, name).or_else(|| super::flora::model(gpu, &name.to_lowercase()))
+    talweg_meshes::built_in(name).map(|model| GpuModel::built_in(gpu, &model))
 }
 
 fn model_of(gpu: &Gpu, shape: &BuiltInShape) -> GpuModel {

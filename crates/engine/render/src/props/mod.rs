@@ -1,8 +1,6 @@
 //! The meshes that stand on and around the land.
 
-mod flora;
 mod frame;
-mod house;
 mod instances;
 mod load;
 mod models;

@@ -149,7 +149,12 @@ impl<'a> Sample<'a> {
         let is_lit = self.params.view == View::Lit;
         match phase {
             Phase::Displacement => self.displace(encoder),
-            Phase::Shadow => (0..self.cascade_count).try_for_each(|index| self.draw_shadow_map(index, encoder)),
+            Phase::Shadow => {
+                for index in 0..self.cascade_count {
+                    self.draw_shadow_map(index, encoder)?;
+                }
+                Ok(())
+            }
             Phase::Geometry => self.draw_geometry(encoder),
             Phase::Colour if is_lit => {
                 self.in_bands(encoder, &|resources, encoder| screen.grid_texels(resources, encoder))?;

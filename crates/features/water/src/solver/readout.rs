@@ -1,5 +1,6 @@
 //! Reading the water out, as textures to draw or as grids. A tick does neither.
 
+use half::f16;
 use talweg_fields::{Dims, Grid};
 use talweg_gpu::GpuError;
 use talweg_scene::Pose;
@@ -55,7 +56,8 @@ impl Water {
         gpu.scoped(|| {
             let size = [dims.columns as u32, dims.rows as u32];
             let [heights, stream] = [("carved heights", R32Float), ("stream", Rgba16Float)].map(|(label, format)| {
-                talweg_gpu::whole_view(label, &gpu.texture(label, size, format, 1, TextureUsages::STORAGE_BINDING))
+                let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
+                talweg_gpu::whole_view(label, &gpu.texture(label, size, format, 1, usage))
             });
             let mut encoder = gpu.encoder("water frame");
             let mut pass = self.begin(&mut encoder);
@@ -70,6 +72,14 @@ impl Water {
             gpu.queue.submit([encoder.finish()]);
             WaterTextures { heights, stream, poses }
         })
+    }
+
+    /// The speeds toward the east and the south.
+    pub fn velocities(&self) -> Result<[Grid; 2], GpuError> {
+        let texels: Vec<[f16; 4]> =
+            bytemuck::pod_collect_to_vec(&self.kernels.gpu.read_texture(self.textures()?.stream.texture())?);
+        Ok([1, 2]
+            .map(|part| Grid::new(self.bed.lattice.dims, texels.iter().map(|texel| texel[part].to_f32()).collect())))
     }
 
     pub(super) fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {

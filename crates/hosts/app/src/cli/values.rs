@@ -43,7 +43,7 @@ pub fn sides(text: &str) -> Result<[u64; 2], String> {
 }
 
 pub fn tile_count(text: &str) -> Result<u32, String> {
-    let count = text.parse().ok().filter(|count| (1..=64).contains(count));
+    let count = text.parse().ok().filter(|count| (1..=talweg_core::limits::TILES_A_SIDE).contains(count));
     count.ok_or_else(|| "expected one number from 1 to 64, such as 2 for 2 by 2 tiles".to_owned())
 }
 

@@ -25,7 +25,7 @@ use crate::cli::{Cli, MAX_FRAMES, Render};
 use crate::overlay;
 use crate::pictures::{write_linear_picture, write_picture};
 
-const MAX_PIXELS_A_SIDE: u64 = 65_535;
+const MAX_PIXELS_A_SIDE: u64 = talweg_core::limits::PIXELS_A_SIDE as u64;
 const FRAMES_A_SECOND: f32 = 30.0;
 /// From lower down, the land in front would hide a window.
 const LEAST_WINDOW_ELEVATION_DEGREES: f32 = 35.0;
@@ -256,6 +256,6 @@ impl Shot<'_> {
 fn located(error: DrawError, scene_path: &Path) -> Diagnostic {
     match error {
         DrawError::Shader(_, diagnostic) => diagnostic,
-        DrawError::Gpu(error) => Diagnostic::in_file(scene_path, error),
+        other => Diagnostic::in_file(scene_path, other),
     }
 }

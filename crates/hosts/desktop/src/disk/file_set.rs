@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use talweg_core::paths::{cannot_write, folder_of, folder_or_here, has_extension};
 use talweg_core::{CancelFlag, Diagnostic};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::host::Host;
 use super::lease::Lease;
@@ -143,7 +143,9 @@ impl FileSet {
     fn move_in(&self, obsolete: &[&str]) -> Result<(), Diagnostic> {
         let folder = folder_of(&self.staging);
         let backups = self.staging.join(BACKUPS);
-        let files = self.names_in(FILES);
+        let mut files = self.names_in(FILES);
+        // An engine imports again whatever has been written, even with the same bytes.
+        files.retain(|name| !is_copy_of(&self.staging.join(FILES).join(name), &folder.join(name)));
         let records = self.names_in(RECORDS);
         let obsolete = obsolete.iter().map(OsStr::new).filter(|&name| Path::new(name).file_name() == Some(name));
         let withdrawn =
@@ -194,6 +196,16 @@ fn staging_of(stem: &Path, host: Host) -> PathBuf {
 
 fn lock_path(staging: &Path) -> PathBuf {
     staging.with_added_extension("lock")
+}
+
+fn is_copy_of(new: &Path, old: &Path) -> bool {
+    let digest = |path: &Path| {
+        let mut hasher = Xxh3::new();
+        io::copy(&mut File::open(path).ok()?, &mut hasher).ok()?;
+        Some(hasher.digest128())
+    };
+    let len = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
+    old.is_file() && len(new) == len(old) && digest(new).is_some_and(|new| Some(new) == digest(old))
 }
 
 fn is_plain_file(path: &Path) -> bool {

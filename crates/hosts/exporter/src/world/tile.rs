@@ -56,7 +56,8 @@ impl<'a> World<'a> {
             starting_depths = Some(water.depths_on(&checked_fields(scene_grid, BTreeSet::from([HEIGHT]))?));
         }
         let overview = Part::Overview(plan.places().into_iter().map(|place| plan.lists_of(place)).collect());
-        let overview = BakedExport::without_colours(&plan.plan, plan.build.globals, fields, overview);
+        let mut overview = BakedExport::without_colours(&plan.plan, plan.build.globals, fields, overview);
+        overview.bake_layers(&mut evaluator).map_err(|error| plan.located(error))?;
         let reports = evaluator.reports;
         Ok(Self { plan, context, cache, tiles, overview, starting_depths, whole_land: WholeLand::read(plan), reports })
     }

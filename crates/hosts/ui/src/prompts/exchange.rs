@@ -134,6 +134,7 @@ pub fn export(ui: &mut Ui, app: &AppView, settings: &mut Export, state: &mut UiS
         for &engine in GameEngine::ALL[1..].iter().chain([&GameEngine::None]) {
             let label = match engine {
                 GameEngine::None => "One file".to_owned(),
+                GameEngine::Usd => "USD".to_owned(),
                 GameEngine::Unreal4 => "Unreal 4".to_owned(),
                 _ => title_of(engine.name()),
             };

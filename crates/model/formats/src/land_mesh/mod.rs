@@ -2,6 +2,7 @@
 
 mod glb;
 mod simplify;
+mod usd;
 mod water;
 
 use glam::{Vec2, Vec3};
@@ -89,6 +90,11 @@ impl<'a> LandMesh<'a> {
         let sample = Vec2::new(column as f32, row as f32) + self.land.window.corner();
         let xz = (sample / lattice.dims.cells() - 0.5) * lattice.size_meters - self.origin_meters;
         Vec3::new(xz.x, self.land.heights.read_back().at(column as usize, row as usize), xz.y)
+    }
+
+    /// A sample is the middle of a texel.
+    fn uv(&self, [column, row]: Sample) -> Vec2 {
+        (Vec2::new(column as f32, row as f32) - (self.window.corner() - 0.5)) / (self.window.dims.cells() + 1.0)
     }
 
     fn normal(&self, [column, row]: Sample) -> Vec3 {

@@ -127,7 +127,7 @@ component! {
     }
 }
 
-choice!(GameEngine { None as "none", Unreal as "unreal", Unity as "unity", Godot as "godot", Blender as "blender", Unreal4 as "ue4" });
+choice!(GameEngine { None as "none", Unreal as "unreal", Unity as "unity", Godot as "godot", Blender as "blender", Usd as "usd", Unreal4 as "ue4" });
 
 component! {
     /// What `talweg export` writes when it is given no output, and what the editor's Export does.

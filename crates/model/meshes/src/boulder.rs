@@ -5,9 +5,9 @@ use talweg_core::Mesh;
 use talweg_core::modelling::vertex;
 use talweg_exact::ExactMath;
 
-use super::shapes::{Rng, add_sheet};
-use super::{Detail, Shape};
-use crate::passes::Finish;
+use crate::Finish;
+use crate::shapes::{Rng, add_sheet};
+use crate::{Detail, Shape};
 
 const STONE: Vec3 = Vec3::new(0.2, 0.19, 0.175);
 /// How sharp the edges between a boulder's faces are. A lower value looks more weathered.

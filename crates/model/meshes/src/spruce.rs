@@ -5,10 +5,10 @@ use talweg_core::modelling::{add_spindle, outward, vertex};
 use talweg_core::{Mesh, Vertex};
 use talweg_exact::ExactMath;
 
-use super::shapes::{Bark, Card, Curve, GOLDEN_TURNS, Rng, add_limb};
-use super::sprig::Sprig;
-use super::{Detail, Shape};
-use crate::passes::Finish;
+use crate::Finish;
+use crate::shapes::{Bark, Card, Curve, GOLDEN_TURNS, Rng, add_limb};
+use crate::sprig::Sprig;
+use crate::{Detail, Shape};
 
 const NEEDLES: Vec3 = Vec3::new(0.042, 0.082, 0.034);
 const BARK: Bark = Bark { colour: Vec3::new(0.105, 0.075, 0.055), is_birch: false };

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec4};
 use talweg_core::Picture;
 use talweg_exact::ExactMath;
 
-use super::shapes::Rng;
+use crate::shapes::Rng;
 
 const SIDE_TEXELS: usize = 384;
 

@@ -5,10 +5,10 @@ use talweg_core::modelling::{add_lump, outward, vertex};
 use talweg_core::{Mesh, Vertex};
 use talweg_exact::ExactMath;
 
-use super::shapes::{Bark, Card, Curve, GOLDEN_TURNS, Rng, add_limb};
-use super::sprig::Sprig;
-use super::{Detail, Shape};
-use crate::passes::Finish;
+use crate::Finish;
+use crate::shapes::{Bark, Card, Curve, GOLDEN_TURNS, Rng, add_limb};
+use crate::sprig::Sprig;
+use crate::{Detail, Shape};
 
 /// How a species grows.
 pub struct Habit {

@@ -5,10 +5,10 @@ use talweg_core::modelling::{add_spindle, outward, vertex};
 use talweg_core::{Mesh, Vertex};
 use talweg_exact::ExactMath;
 
-use super::shapes::{Card, Curve, GOLDEN_TURNS, Rng, UNTINTED, add_sheet};
-use super::sprig::Sprig;
-use super::{Detail, Shape};
-use crate::passes::Finish;
+use crate::Finish;
+use crate::shapes::{Card, Curve, GOLDEN_TURNS, Rng, UNTINTED, add_sheet};
+use crate::sprig::Sprig;
+use crate::{Detail, Shape};
 
 pub const FROND: Sprig = Sprig {
     shoots: [40, 0],
