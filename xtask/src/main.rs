@@ -1,6 +1,7 @@
 //! Chores for working on Talweg. This crate builds in seconds, so that it can set a fresh machine up; chores that need
 //! Talweg's own crates are passed on to `workbench`.
 
+mod libraries;
 mod packages;
 mod platforms;
 mod process;
@@ -33,6 +34,10 @@ enum Chore {
     Test,
     /// Run the editor's and erosion's tests with lavapipe posing as a graphics card
     Card,
+    /// Test the Python package and the C interface, and have others' readers check an exported level
+    Libraries,
+    /// Build the Python package into a wheel under `target/wheels`
+    Wheel,
     /// Check shaders, scenes, the manual and the crates' dependencies, without a GPU
     Validate {
         /// Scenes, shaders or folders [default: all that Talweg ships]
@@ -40,7 +45,7 @@ enum Chore {
     },
     /// Measure speed and memory
     Bench {
-        /// loop, shaders, erosion, nature, render, water, processes, scaling or worlds [default: all]
+        /// loop, shaders, erosion, level, nature, render, solids, water, processes, sandbox, scaling, worlds or libraries [default: all]
         topics: Vec<String>,
         /// Also time fastscapelib and Mesa, which are installed from PyPI under `target`
         #[arg(long)]
@@ -60,7 +65,7 @@ enum Chore {
         /// Those of these names [default: all]
         names: Vec<String>,
     },
-    /// Remake the files that are generated: the templates' images and the manual's reference pages
+    /// Remake the files that are generated: the templates' images, the manual's reference pages and the C header
     Generate,
     /// Accept the renderer's current output as the tests' reference images
     Bless,
@@ -80,6 +85,8 @@ fn main() -> anyhow::Result<()> {
         }
         Chore::Dist => finish(workbench("release")?.arg("dist")),
         Chore::Bench { topics, peers } => bench(&topics, peers),
+        Chore::Libraries => libraries::test(),
+        Chore::Wheel => libraries::pack_wheel(),
         Chore::Soak => soak(),
         Chore::Slurm => test_on_slurm(),
         Chore::Platforms { parts } => platforms::run(&parts),
@@ -114,6 +121,9 @@ fn bench(topics: &[String], with_peers: bool) -> anyhow::Result<()> {
     packages::install(packages::TO_RUN)?;
     let mut bench = workbench("release")?;
     bench.arg("bench").args(topics);
+    if topics.is_empty() || topics.iter().any(|topic| topic == "libraries") {
+        bench.arg("--package-python").arg(libraries::prepare("release")?);
+    }
     if with_peers {
         packages::install(packages::FOR_PYTHON)?;
         bench.arg("--peer-python").arg(python::with_packages(
@@ -169,7 +179,11 @@ fn test() -> anyhow::Result<()> {
     lint_typescript()?;
     finish(&mut cargo("xtask validate"))?;
     finish(&mut cargo("test --workspace --locked --no-fail-fast"))?;
-    if cfg!(target_os = "linux") { test_as_card(QUICK_CARD_TESTS) } else { Ok(()) }
+    if cfg!(target_os = "linux") {
+        libraries::test()?;
+        test_as_card(QUICK_CARD_TESTS)?;
+    }
+    Ok(())
 }
 
 /// Runs tests on the driver of `tests/failing-driver`, which makes lavapipe count as hardware.
@@ -184,36 +198,38 @@ fn test_as_card(filters: &str) -> anyhow::Result<()> {
     finish(tests.env("FAILING_DRIVER_CARD", "discrete"))
 }
 
-fn lint_typescript() -> anyhow::Result<()> {
+fn npm(words: &str, folder: &str) -> anyhow::Result<()> {
     let npm = || Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
     // Node's own packages clash with Debian's, so an npm that is installed already is left alone.
     if process::output_of(npm().arg("--version")).is_none() {
         packages::install(packages::FOR_TYPESCRIPT)?;
     }
-    for words in ["install --no-audit --no-fund", "run check"] {
-        finish(npm().args(words.split(' ')).current_dir(root().join("editors/vscode")))?;
-    }
-    Ok(())
+    finish(npm().args(words.split(' ')).current_dir(root().join(folder)))
+}
+
+fn lint_typescript() -> anyhow::Result<()> {
+    npm("install --no-audit --no-fund", "editors/vscode")?;
+    npm("run check", "editors/vscode")
 }
 
 fn lint_scripts() -> anyhow::Result<()> {
     let python = python::with_packages(root(), "lint", &["ruff==0.14.0", "mypy==1.18.2", "gdtoolkit==4.5.0", "numpy"])?;
     let checks = [
-        "ruff check --no-cache xtask importers tests",
-        "ruff format --no-cache --check --line-length 120 xtask importers tests",
+        "ruff check --no-cache xtask importers python tests",
+        "ruff format --no-cache --check --line-length 120 xtask importers python tests",
         // Imports are allowed to be missing, since an engine's Python modules exist only inside that engine.
-        "mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir target/mypy xtask importers",
+        "mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir target/mypy xtask importers python",
         "gdtoolkit.linter importers",
     ];
     for check in checks {
         finish(Command::new(&python).arg("-m").args(check.split(' ')).current_dir(root()))?;
     }
-    // Mono's compiler can read the Unity script, but without Unity cannot check its types.
     if cfg!(target_os = "linux") {
         packages::install(packages::FOR_CSHARP)?;
         finish(
             Command::new("mcs")
-                .args(["--parse", "-warnaserror", "-d:UNITY_EDITOR", "importers/TalwegImporter.cs"])
+                .args(["-target:library", "-out:target/TalwegImporter.dll", "-warnaserror", "-d:UNITY_EDITOR"])
+                .args(["importers/TalwegImporter.cs", "tests/export/stand_ins/Unity.cs"])
                 .current_dir(root()),
         )?;
     }

@@ -161,13 +161,16 @@ fn test_on_new_mesa() -> anyhow::Result<()> {
 fn test_in_blender() -> anyhow::Result<()> {
     packages::install(packages::FOR_BLENDER)?;
     let python = python::with_packages(root(), "blender", &["bpy==4.5.*"])?;
-    let picture = folder().join("blender.png");
+    let picture = folder().join("blender.jpg");
     finish(
         Command::new(python)
             .arg(root().join("tests/blender.py"))
             .arg(build("talweg", "--all-targets", "dev")?)
             .arg(&picture),
     )?;
-    println!("Blender's render is {}", picture.display());
+    println!(
+        "Talweg's and Blender's pictures, which the manual has as docs/gallery/blender.jpg, are in {}",
+        picture.display()
+    );
     Ok(())
 }

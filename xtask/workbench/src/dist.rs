@@ -25,8 +25,9 @@ pub fn pack() -> anyhow::Result<()> {
         ensure!(output.status.success(), "`talweg completions {shell}` failed");
         files.push((format!("completions/{name}"), output.stdout, 0o644));
     }
-    let mut pending =
-        ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"].map(str::to_owned).to_vec();
+    let mut pending = ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs", "examples", "include"]
+        .map(str::to_owned)
+        .to_vec();
     pending.extend(["extension.ts", "package.json", "tsconfig.json"].map(|name| format!("editors/vscode/{name}")));
     while let Some(name) = pending.pop() {
         match std::fs::read_dir(root().join(&name)) {

@@ -4,6 +4,7 @@ mod bench;
 mod buffer_layouts;
 mod dist;
 mod gallery;
+mod header;
 mod images;
 mod import_cycles;
 mod layering;
@@ -29,6 +30,9 @@ enum Chore {
         /// An interpreter that has fastscapelib and Mesa.
         #[arg(long)]
         peer_python: Option<PathBuf>,
+        /// An interpreter that can import `talweg`.
+        #[arg(long)]
+        package_python: Option<PathBuf>,
     },
     Dist,
     Gallery {
@@ -44,7 +48,9 @@ enum Chore {
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Validate { paths } => on_big_stack(|| validate::run(&paths)),
-        Chore::Bench { topics, peer_python } => on_big_stack(|| bench::run(&topics, peer_python.as_deref())),
+        Chore::Bench { topics, peer_python, package_python } => {
+            on_big_stack(|| bench::run(&topics, peer_python.as_deref(), package_python.as_deref()))
+        }
         Chore::Meter { command } => meter::run(&command),
         Chore::Dist => dist::pack(),
         Chore::Gallery { names } => gallery::remake(&names),

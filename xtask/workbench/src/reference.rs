@@ -1,4 +1,4 @@
-//! The manual's reference pages, written from the declarations that they describe.
+//! The manual's reference pages and the C header, written from the declarations that they describe.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -20,12 +20,13 @@ A field is a number for each sample of the land. Each of these, each mask, and e
 A step of the stack sees a field as the steps before it have left the land. In `@map` and in a setting, a mask of the same
 name wins. On the few devices that cannot filter 32-bit floats, `@map` gives half floats: three digits, up to 65,504.";
 
-pub fn pages() -> anyhow::Result<[(PathBuf, String); 3]> {
+pub fn pages() -> anyhow::Result<[(PathBuf, String); 4]> {
     let docs = crate::root().join("docs");
     Ok([
         (docs.join("components.md"), components_page()?),
         (docs.join("fields.md"), fields_page()?),
         (docs.join("library.md"), library_page()?),
+        crate::header::header()?,
     ])
 }
 

@@ -6,6 +6,7 @@
 mod erosion;
 mod interpreter;
 mod level;
+mod libraries;
 mod live_loop;
 mod playing;
 mod processes;
@@ -20,7 +21,7 @@ mod yardsticks;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use talweg_document::Document;
 use talweg_engine::Goal;
 use talweg_gpu::{Gpu, LazyGpu};
@@ -41,9 +42,10 @@ pub enum Topic {
     Sandbox,
     Scaling,
     Worlds,
+    Libraries,
 }
 
-pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
+pub fn run(topics: &[Topic], peer_python: Option<&Path>, package_python: Option<&Path>) -> anyhow::Result<()> {
     let gpu = talweg_adapters::headless()?;
     println!("Adapter: {}. Threads: {}.", gpu.name(), rayon::current_num_threads());
     let wants = |topic| topics.is_empty() || topics.contains(&topic);
@@ -82,6 +84,9 @@ pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
     }
     if wants(Topic::Worlds) {
         worlds::run()?;
+    }
+    if wants(Topic::Libraries) {
+        libraries::run(package_python.context("this topic needs --package-python")?)?;
     }
     Ok(())
 }
