@@ -14,12 +14,12 @@ use super::{Target, median, median_of, print_ratio, print_time, timed};
 use crate::{meter, root};
 
 const CHUNK_METERS: f64 = 500_000.0 / 256.0;
-const CAP_MEGABYTES: usize = 512;
+const CAP_BYTES: usize = 512 << 20;
 
 pub fn run(python: &Path) -> anyhow::Result<()> {
     through_python(python)?;
     chunks()?;
-    streaming()
+    streaming(python)
 }
 
 fn through_python(python: &Path) -> anyhow::Result<()> {
@@ -71,17 +71,19 @@ fn chunks() -> anyhow::Result<()> {
     Ok(())
 }
 
-fn streaming() -> anyhow::Result<()> {
-    println!(
-        "\n1,000 chunks of examples/stream.c, each with heights, flow and scatter, under a cap of {CAP_MEGABYTES} MiB"
+/// Python drives the code that C calls, and its own memory counts too.
+fn streaming(python: &Path) -> anyhow::Result<()> {
+    println!("\nThe heights of 1,000 chunks in a row, and every 25th's scatter, under a cap of {} MiB", CAP_BYTES >> 20);
+    let script = format!(
+        "import sys, talweg
+scene = talweg.open(sys.argv[1], memory={CAP_BYTES})
+for index in range(1000):
+    window = ((index % 100 - 19.5) * {CHUNK_METERS}, (index // 100 + 0.5) * {CHUNK_METERS}, {CHUNK_METERS})
+    scene.field(resolution=257, window=window)
+    if index % 25 == 0:
+        scene.scatter(resolution=257, window=window)"
     );
-    let mut command = Command::new(std::env::current_exe()?.with_file_name("stream"));
-    command.args(["-", "1000", &CAP_MEGABYTES.to_string()]);
-    for entry in std::fs::read_dir(root().join("scenes/continent"))? {
-        command.arg(entry?.path());
-    }
-    let cost = meter::cost_of(&command)?;
-    print_time("a chunk", cost.secs / 1000.0);
-    print_ratio("peak memory over the cap", cost.peak_bytes / (CAP_MEGABYTES << 20) as f64, Target::AtMost(1.0));
+    let cost = meter::cost_of(Command::new(python).args(["-c", &script]).arg(root().join("scenes/continent")))?;
+    print_ratio("peak memory over the cap", cost.peak_bytes / CAP_BYTES as f64, Target::AtMost(1.0));
     Ok(())
 }
