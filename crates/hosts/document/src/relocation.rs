@@ -9,7 +9,7 @@ use talweg_scene_file::SceneFile;
 use talweg_shader::Library;
 
 /// The names of the fields, in any component, that can hold a path.
-const PATH_FIELDS: [&str; 6] = ["file", "example", "environment", "texture", "mesh", "path"];
+const PATH_FIELDS: [&str; 7] = ["file", "example", "environment", "images", "texture", "mesh", "path"];
 
 pub struct Relocation {
     from: PathBuf,
