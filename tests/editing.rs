@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use talweg_core::{CancelFlag, text};
-use talweg_desktop::TextFile;
 use talweg_document::{Destination, Document};
+use talweg_platform::TextFile;
 use talweg_scene::components::Sculpt;
 use talweg_scene::schema::{ComponentKind, Described};
 use talweg_scene::{Change, Edit, Scene, Slot, Value};
@@ -79,7 +79,7 @@ proptest! {
         prop_assert_eq!(as_opened == start, document.file.migration.from_version == talweg_scene_file::VERSION);
         for (step, gesture, saves) in &steps {
             _ = document.edit("edit", &some_edits(document.scene(), step), *gesture);
-            let (_, reopened) = SceneFile::parse(document.path(), &document.unsaved_bytes()?, &talweg_desktop::storage())?;
+            let (_, reopened) = SceneFile::parse(document.path(), &document.unsaved_bytes()?, &talweg_platform::storage())?;
             prop_assert_eq!(reopened.edits_since(document.scene()), []);
             if *saves {
                 document.save()?;

@@ -159,8 +159,8 @@ fn the_watcher_reports_a_checkout_once() {
     let project = Project::empty();
     let names = ["a", "b", "c", "d"];
     let (sender, reports) = std::sync::mpsc::channel();
-    let mut files = talweg_desktop::files();
-    let watcher = talweg_desktop::Watcher::new(false, move |paths| _ = sender.send(paths)).unwrap();
+    let mut files = talweg_platform::files();
+    let watcher = talweg_platform::Watcher::new(false, move |paths| _ = sender.send(paths)).unwrap();
     for name in names {
         project.write(name, "0");
         files.read(&project.path(name), 100).unwrap();

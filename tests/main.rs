@@ -38,6 +38,7 @@ mod scatter;
 mod scenes;
 mod sculpting;
 mod shaders;
+mod sharing;
 mod solids;
 mod support;
 mod terrace;

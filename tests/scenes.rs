@@ -13,7 +13,7 @@ use crate::support::{Outcome, Project, root, scene_of, seeded};
 const FROZEN: &str = include_str!("frozen/v1/scene.ron");
 
 fn parse(text: impl AsRef<[u8]>) -> Result<(SceneFile, Scene), Diagnostic> {
-    SceneFile::parse(Path::new("scene.ron"), text.as_ref(), &talweg_desktop::storage())
+    SceneFile::parse(Path::new("scene.ron"), text.as_ref(), &talweg_platform::storage())
 }
 
 fn saved_with(text: &str, entity: &str, slot: Slot, value: Option<Value>) -> anyhow::Result<String> {
@@ -26,7 +26,7 @@ fn saved_with(text: &str, entity: &str, slot: Slot, value: Option<Value>) -> any
 fn assert_opens_whole(folder: &str, entities: usize) -> anyhow::Result<Scene> {
     let folder = root().join("tests/frozen").join(folder);
     Project::empty().run(&format!("check {}", folder.join("scene.ron").display())).succeeds();
-    let (_, scene) = SceneFile::open(&folder.join("scene.ron"), &talweg_desktop::storage())?;
+    let (_, scene) = SceneFile::open(&folder.join("scene.ron"), &talweg_platform::storage())?;
     assert_eq!(scene.entities().count(), entities);
     let mut listing = String::new();
     for entity in scene.entities() {

@@ -1,8 +1,8 @@
 //! The shader contract, and the faults that users' shaders have.
 
 use proptest::prelude::*;
-use talweg_desktop::on_big_stack;
 use talweg_document::{Checked, check_path};
+use talweg_platform::on_big_stack;
 use talweg_shader::Library;
 
 use crate::support::{Project, elevation, seeded};

@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use talweg_core::{FileContent, Key, text};
-use talweg_desktop::spawn_with_big_stack;
 use talweg_formats::Dem;
+use talweg_platform::threads;
 use talweg_scene::components::Heightmap;
 use talweg_scene::schema::{ComponentKind, Shape};
 use talweg_scene::{Change, Edit, Role, Scene, Setting, Slot, Value};
@@ -54,7 +54,7 @@ fn fuzz(
     accepts: impl Fn(&[u8], &mut Dice) -> bool + Send + 'static,
 ) {
     let (sender, cases) = mpsc::sync_channel(0);
-    let worker = spawn_with_big_stack(name, move || {
+    let worker = threads::spawn(name, move || {
         let start = Instant::now();
         let mut dice = Dice(4);
         let words = AWKWARD.split(' ').chain(keywords.split(' ')).collect::<Vec<_>>();
@@ -77,9 +77,9 @@ fn fuzz(
             Err(end) => break end,
         }
     };
-    let counts = match (end, worker) {
-        (RecvTimeoutError::Disconnected, Ok(worker)) => worker.join().ok(),
-        _ => None,
+    let counts = match end {
+        RecvTimeoutError::Disconnected => worker.join().ok(),
+        RecvTimeoutError::Timeout => None,
     };
     let Some((tried, accepted)) = counts else {
         panic!(
@@ -93,7 +93,7 @@ fn fuzz(
 }
 
 fn shader_of(project: &Project, bytes: &[u8], role: Role) -> Option<UserShader> {
-    let mut files = talweg_desktop::files();
+    let mut files = talweg_platform::files();
     let content = FileContent { path: project.path("root.wgsl"), bytes: bytes.into(), key: Key::of_bytes(bytes) };
     let sources =
         ShaderSources::read(&mut files, &Library::EMBEDDED, &content).ok()?.for_role(&mut files, role).ok()?;
@@ -154,7 +154,7 @@ fn solvers_and_agents() {
 /// Asserts that `scene`, saved over `file`, reopens as the same scene.
 fn assert_round_trips(file: &SceneFile, scene: &Scene) {
     let saved =
-        file.rewritten(scene).and_then(|bytes| SceneFile::parse(file.path(), &bytes, &talweg_desktop::storage()));
+        file.rewritten(scene).and_then(|bytes| SceneFile::parse(file.path(), &bytes, &talweg_platform::storage()));
     assert_eq!(saved.map(|(_, reopened)| reopened.edits_since(scene)), Ok(Vec::new()));
 }
 
@@ -170,7 +170,7 @@ fn scene_patching() {
         SEEDS,
         "name enabled:false, \"a/b\" parameters:{}, /*x*/ /*/*x*/*/ //x\n #![enable(implicit_some)] sea sun colour",
         |bytes, dice| {
-            let Ok((file, mut scene)) = SceneFile::parse(Path::new("scene.ron"), bytes, &talweg_desktop::storage())
+            let Ok((file, mut scene)) = SceneFile::parse(Path::new("scene.ron"), bytes, &talweg_platform::storage())
             else {
                 return false;
             };
@@ -210,7 +210,7 @@ fn settings() {
         "hand.strokes=[(\"raise\",1,2,(3,4))]",
     ];
     let (file, scene) =
-        SceneFile::parse(Path::new("scene.ron"), EVERYTHING.as_bytes(), &talweg_desktop::storage()).unwrap();
+        SceneFile::parse(Path::new("scene.ron"), EVERYTHING.as_bytes(), &talweg_platform::storage()).unwrap();
     fuzz("settings", SEEDS, "= x shader resolution level camera target seed ground", move |bytes, _| {
         let mut scene = scene.clone();
         let mut apply = |setting: Setting| {
@@ -237,7 +237,7 @@ fn ascii_grids() {
             bytes,
             &Default::default(),
             &Heightmap::default(),
-            &talweg_desktop::storage(),
+            &talweg_platform::storage(),
         );
         dem.inspect(|dem| assert!(dem.values.values().iter().all(|value| value.is_finite()))).is_ok()
     });

@@ -35,7 +35,7 @@ fn engine(backend: Backend) -> Engine {
 
 /// The files of an export, or `None` if the scene is broken.
 fn exported(engine: &mut Engine, request: &Request, project: &Project) -> Option<BTreeMap<String, Vec<u8>>> {
-    let report = talweg_desktop::on_big_stack(|| engine.build_to_end(request).clone());
+    let report = talweg_platform::on_big_stack(|| engine.build_to_end(request).clone());
     let export = report.export().filter(|_| !report.is_broken)?;
     let written = talweg_exporter::write_export(export, &Default::default(), &|_| {});
     assert_eq!(written.err(), None);

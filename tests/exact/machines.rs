@@ -50,7 +50,7 @@ fn the_editor_settles_on_the_land_of_an_export() {
     let goal = Goal::Picture(talweg_render::View::Lit);
     let request = talweg_engine::Request::new((*document.file).clone(), document.scene().clone(), goal);
     let previews = std::sync::Mutex::new(Vec::new());
-    let outcome = talweg_desktop::on_big_stack(|| {
+    let outcome = talweg_platform::on_big_stack(|| {
         let land = Engine::new(host.clone(), settings).plan(&request).land_request(&request).unwrap();
         let show = |preview| previews.lock().unwrap().push(preview);
         LandBuilder::new(&host, settings).build(&land, None, Control::silent(&Default::default()), &show)

@@ -83,7 +83,7 @@ fn build_of(steps: &[Mix], time_secs: f32, targets: &[usize]) -> BuildRequest {
 fn evaluate(build: &BuildRequest, cache: &mut Cache) -> (FieldSet, Vec<String>) {
     let context = Context {
         gpu: &lazy_gpu(),
-        clock: talweg_desktop::CLOCK,
+        clock: talweg_platform::CLOCK,
         cancel: &CancelFlag::default(),
         progress: &|_, _| {},
     };

@@ -35,8 +35,8 @@ fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_cost
         project
             .write("steep.wgsl", "fn mask(s: Surface) -> f32 { return fract(0.1 * s.slope + s.curvature + s.uv.x); }");
         project.write("stamp.r32", bytemuck::cast_slice::<f32, u8>(&[1.0, 5.0, 2.0, 7.0]));
-        let (file, scene) = SceneFile::open(&project.path("scene.ron"), &talweg_desktop::storage())?;
-        let mut files = talweg_desktop::files();
+        let (file, scene) = SceneFile::open(&project.path("scene.ron"), &talweg_platform::storage())?;
+        let mut files = talweg_platform::files();
         let inputs = AssetReader { files: &mut files, library: &Library::EMBEDDED, file: &file, scene: &scene };
         let mut memo = Memo::new(&lazy_gpu());
         let mut history = ShaderHistory::default();
@@ -49,7 +49,7 @@ fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_cost
 
         let context = Context {
             gpu: &lazy_gpu(),
-            clock: talweg_desktop::CLOCK,
+            clock: talweg_platform::CLOCK,
             cancel: &CancelFlag::default(),
             progress: &|_, _| {},
         };

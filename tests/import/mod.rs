@@ -218,7 +218,7 @@ proptest! {
     fn a_damaged_ascii_grid_is_read_or_refused_at_a_place(start in 0..150_usize, len in 0..9_usize, inserted in "[-0-9.e \n]{0,5}|nan|dx 1|é") {
         let mut bytes = ascii("xllcorner 0\nyllcorner 0\ncellsize 5\nnodata_value 107", &lopsided(Dims::square(5))).into_bytes();
         bytes.splice(start..start + len, inserted.bytes());
-        match Dem::decode(Path::new("a.asc"), &bytes, &Default::default(), &Heightmap::default(), &talweg_desktop::storage()) {
+        match Dem::decode(Path::new("a.asc"), &bytes, &Default::default(), &Heightmap::default(), &talweg_platform::storage()) {
             Ok(dem) => prop_assert!(dem.values.values().iter().all(|value| value.is_finite())),
             Err(fault) => prop_assert!(fault.place.is_some(), "{fault}"),
         }

@@ -1,10 +1,10 @@
 //! While a process plays, its state stays on the GPU. The plain path, which reads it back, is the reference.
 
 use talweg_core::{CancelFlag, Picture, Storage};
-use talweg_desktop::disk::Disk;
 use talweg_engine::{Control, Engine, Goal, Host, Request, Settings};
 use talweg_fields::{Grid, Land};
 use talweg_gpu::Gpu;
+use talweg_platform::disk::Disk;
 use talweg_processes::Totals;
 use talweg_render::{FrameParams, Quality, View};
 use talweg_runtime::{FrameUse, Runtime, TIMELINE_BUDGET_BYTES, Timeline};

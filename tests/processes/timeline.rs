@@ -52,7 +52,7 @@ fn water_and_processes_replay_from_a_checkpoint_to_the_same_bytes_within_the_bud
     let mut runtime = Runtime::new(&GPU, &live_session(&project).settle().simulation)?;
     let context = Context {
         gpu: &lazy_gpu(),
-        clock: talweg_desktop::CLOCK,
+        clock: talweg_platform::CLOCK,
         cancel: &CancelFlag::default(),
         progress: &|_, _| {},
     };

@@ -93,7 +93,7 @@ impl Project {
         });
         let files = std::fs::read_dir(self.path("")).unwrap().flatten().map(|file| file.path());
         engine.forget_files(&files.collect::<Vec<_>>());
-        let report = talweg_desktop::on_big_stack(|| engine.build_to_end(&request).clone());
+        let report = talweg_platform::on_big_stack(|| engine.build_to_end(&request).clone());
         assert!(!report.diagnostics.iter().any(|diagnostic| diagnostic.is_error()), "{:?}", report.diagnostics);
         let export = report.export().unwrap();
         talweg_exporter::write_export(export, &Default::default(), &|_| {}).unwrap();

@@ -292,7 +292,7 @@ fn the_wind_carries_showers_and_clouds_and_the_sun_follows_the_day() {
     let entities = r#"(name: "wind", wind: (velocity: (3, -4), gusts: 0)), (name: "shower", rain_cloud: ()),
         (name: "clouds", clouds: ()), (name: "day", daylight: (hour: 6, day_length: 240, latitude: 30)),"#;
     let (_, scene) =
-        SceneFile::parse("scene.ron".as_ref(), scene_of(entities).as_bytes(), &talweg_desktop::storage()).unwrap();
+        SceneFile::parse("scene.ron".as_ref(), scene_of(entities).as_bytes(), &talweg_platform::storage()).unwrap();
     let mut runtime = RuntimeWorld::spawn(&scene);
     let tick = runtime.run_systems(0.0, glam::DVec2::new(700.0, -40.0));
     assert_eq!(

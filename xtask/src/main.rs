@@ -7,6 +7,7 @@ mod platforms;
 mod process;
 mod python;
 mod slurm;
+mod web;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -32,6 +33,12 @@ enum Chore {
     },
     /// Install what is missing, then check format and lints, validate, and run all but the slow tests
     Test,
+    /// Install what is missing, build the editor for browsers into `target/web/site`, and serve it
+    Web {
+        /// Only build it
+        #[arg(long)]
+        build: bool,
+    },
     /// Run the editor's and erosion's tests with lavapipe posing as a graphics card
     Card,
     /// Test the Python package and the C interface, and have others' readers check an exported level
@@ -45,7 +52,7 @@ enum Chore {
     },
     /// Measure speed and memory
     Bench {
-        /// loop, shaders, erosion, level, nature, render, solids, water, processes, sandbox, scaling, worlds or libraries [default: all]
+        /// loop, shaders, erosion, level, nature, render, solids, water, processes, sandbox, scaling, worlds, libraries or web [default: all]
         topics: Vec<String>,
         /// Also time fastscapelib and Mesa, which are installed from PyPI under `target`
         #[arg(long)]
@@ -55,7 +62,7 @@ enum Chore {
     Soak,
     /// Install Slurm, start a cluster of this one machine, and test `talweg export --slurm` on it
     Slurm,
-    /// Install what is needed, and test under Wine, Wayland, Mesa 26, WebAssembly, SSE2, ARM and Blender, and check the build for macOS
+    /// Install what is needed, and test under Wine, Wayland, Mesa 26, WebAssembly, SSE2, ARM, Blender and Chromium, and check the build for macOS
     Platforms {
         /// [default: all]
         parts: Vec<platforms::Part>,
@@ -69,7 +76,7 @@ enum Chore {
     Generate,
     /// Accept the renderer's current output as the tests' reference images
     Bless,
-    /// Pack the program, its manual and shell completions into an archive under `target/dist`
+    /// Pack the program, its build for browsers, its manual and shell completions into an archive under `target/dist`
     Dist,
 }
 
@@ -77,13 +84,15 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Run { arguments } => run(&arguments),
         Chore::Test => test(),
+        Chore::Web { build: true } => web::build().map(drop),
+        Chore::Web { build: false } => web::serve(),
         Chore::Card => test_as_card(&format!("{QUICK_CARD_TESTS} {SLOW_CARD_TESTS}")),
         Chore::Validate { .. } | Chore::Generate => finish(workbench("dev")?.args(std::env::args_os().skip(1))),
         Chore::Gallery { names } => {
             packages::install(packages::TO_RUN)?;
             finish(workbench("release")?.arg("gallery").args(names))
         }
-        Chore::Dist => finish(workbench("release")?.arg("dist")),
+        Chore::Dist => finish(workbench("release")?.arg("dist").arg(web::build()?)),
         Chore::Bench { topics, peers } => bench(&topics, peers),
         Chore::Libraries => libraries::test(),
         Chore::Wheel => libraries::pack_wheel(),
@@ -119,8 +128,15 @@ fn workbench(profile: &str) -> anyhow::Result<Command> {
 
 fn bench(topics: &[String], with_peers: bool) -> anyhow::Result<()> {
     packages::install(packages::TO_RUN)?;
+    let (for_web, native): (Vec<_>, Vec<_>) = topics.iter().partition(|topic| *topic == "web");
+    if topics.is_empty() || !for_web.is_empty() {
+        web::drive_chromium("bench", "release")?;
+    }
+    if native.is_empty() && !topics.is_empty() {
+        return Ok(());
+    }
     let mut bench = workbench("release")?;
-    bench.arg("bench").args(topics);
+    bench.arg("bench").args(native);
     if topics.is_empty() || topics.iter().any(|topic| topic == "libraries") {
         bench.arg("--package-python").arg(libraries::prepare("release")?);
     }
@@ -177,6 +193,7 @@ fn test() -> anyhow::Result<()> {
     finish(&mut cargo("clippy --workspace --all-targets --locked -- --deny warnings"))?;
     lint_scripts()?;
     lint_typescript()?;
+    web::lint()?;
     finish(&mut cargo("xtask validate"))?;
     finish(&mut cargo("test --workspace --locked --no-fail-fast"))?;
     if cfg!(target_os = "linux") {
@@ -198,13 +215,19 @@ fn test_as_card(filters: &str) -> anyhow::Result<()> {
     finish(tests.env("FAILING_DRIVER_CARD", "discrete"))
 }
 
-fn npm(words: &str, folder: &str) -> anyhow::Result<()> {
+fn npm_in(folder: &str) -> anyhow::Result<Command> {
     let npm = || Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
     // Node's own packages clash with Debian's, so an npm that is installed already is left alone.
     if process::output_of(npm().arg("--version")).is_none() {
         packages::install(packages::FOR_TYPESCRIPT)?;
     }
-    finish(npm().args(words.split(' ')).current_dir(root().join(folder)))
+    let mut command = npm();
+    command.current_dir(root().join(folder));
+    Ok(command)
+}
+
+fn npm(words: &str, folder: &str) -> anyhow::Result<()> {
+    finish(npm_in(folder)?.args(words.split(' ')))
 }
 
 fn lint_typescript() -> anyhow::Result<()> {

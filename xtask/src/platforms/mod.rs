@@ -25,6 +25,7 @@ pub enum Part {
     Sse2,
     Arm,
     Blender,
+    Browser,
     Workflow,
 }
 
@@ -41,6 +42,7 @@ pub fn run(parts: &[Part]) -> anyhow::Result<()> {
             Part::Sse2 => test_without_avx()?,
             Part::Arm => test_on_arm()?,
             Part::Blender => test_in_blender()?,
+            Part::Browser => crate::web::drive_chromium("test", "dev")?,
             Part::Workflow => finish(Command::new(conda()?.join("bin/actionlint")).current_dir(root()))?,
         }
     }

@@ -16,7 +16,7 @@ pub fn faults(library: &Library) -> Vec<String> {
 }
 
 fn check(rust_struct: &GpuStruct, library: &Library) -> Result<(), String> {
-    let linked = engine_shader(&mut talweg_desktop::files(), library, rust_struct.module);
+    let linked = engine_shader(&mut talweg_platform::files(), library, rust_struct.module);
     let module = linked.and_then(|linked| linked.check()).map_err(|fault| fault.to_string())?.module;
     // The linker adds a module's number to each name, and the root module's number is 0.
     let mut types = module.types.iter().map(|(_, ty)| ty);

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::ensure;
-use talweg_desktop::disk;
+use talweg_platform::disk;
 use zip::write::SimpleFileOptions;
 
 use crate::{root, talweg};
@@ -12,7 +12,7 @@ use crate::{root, talweg};
 const COMPLETIONS: [(&str, &str); 4] =
     [("bash", "talweg.bash"), ("zsh", "_talweg"), ("fish", "talweg.fish"), ("powershell", "talweg.ps1")];
 
-pub fn pack() -> anyhow::Result<()> {
+pub fn pack(site: &Path) -> anyhow::Result<()> {
     // `talweg` was built with the same flags as this program.
     ensure!(
         cfg!(target_feature = "crt-static") || !cfg!(target_env = "msvc"),
@@ -36,6 +36,10 @@ pub fn pack() -> anyhow::Result<()> {
             }
             Err(_) => files.push((name.clone(), std::fs::read(root().join(name))?, 0o644)),
         }
+    }
+    for entry in std::fs::read_dir(site)? {
+        let entry = entry?;
+        files.push((format!("web/{}", entry.file_name().display()), std::fs::read(entry.path())?, 0o644));
     }
     files.sort();
 

@@ -158,7 +158,7 @@ impl Sheet {
             imageops::replace(&mut sheet, &image::open(&tile_path)?.into_rgb8(), corner[0], corner[1]);
         }
         let path = folder.join(name).with_extension("jpg");
-        talweg_desktop::disk::write_whole(&path, |file| {
+        talweg_platform::disk::write_whole(&path, |file| {
             sheet.write_with_encoder(JpegEncoder::new_with_quality(file, 88)).map_err(std::io::Error::other)
         })?;
         println!("Wrote {}", path.display());

@@ -17,7 +17,7 @@ mod validate;
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use talweg_desktop::on_big_stack;
+use talweg_platform::on_big_stack;
 use talweg_shader::Library;
 
 #[derive(Parser)]
@@ -34,7 +34,10 @@ enum Chore {
         #[arg(long)]
         package_python: Option<PathBuf>,
     },
-    Dist,
+    Dist {
+        /// The folder of the build for browsers.
+        site: PathBuf,
+    },
     Gallery {
         names: Vec<String>,
     },
@@ -52,7 +55,7 @@ fn main() -> anyhow::Result<()> {
             on_big_stack(|| bench::run(&topics, peer_python.as_deref(), package_python.as_deref()))
         }
         Chore::Meter { command } => meter::run(&command),
-        Chore::Dist => dist::pack(),
+        Chore::Dist { site } => dist::pack(&site),
         Chore::Gallery { names } => gallery::remake(&names),
         Chore::Generate => {
             images::write_all()?;

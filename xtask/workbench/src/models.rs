@@ -17,7 +17,7 @@ pub fn write_all() -> anyhow::Result<()> {
         ("sluice/buoy.glb", buoy()),
         ("sluice/boat.glb", boat()),
     ] {
-        talweg_desktop::disk::write_bytes(&root().join("scenes").join(path), &glb(&triangles)?)?;
+        talweg_platform::disk::write_bytes(&root().join("scenes").join(path), &glb(&triangles)?)?;
     }
     Ok(())
 }

@@ -96,7 +96,7 @@ fn check_engine(checked: &mut Checked) {
         .map(str::to_owned)
         .chain(offered)
     {
-        match engine_shader(&mut talweg_desktop::files(), &library(), &path).and_then(|linked| linked.check()) {
+        match engine_shader(&mut talweg_platform::files(), &library(), &path).and_then(|linked| linked.check()) {
             Ok(program) => checked.programs.push((Path::new("shaders").join(path), program)),
             Err(fault) => checked.diagnostics.push(fault),
         }
@@ -154,7 +154,7 @@ fn translate(Program { module, info }: &Program) -> anyhow::Result<()> {
 /// the same scene.
 fn round_trip(path: &Path) -> anyhow::Result<()> {
     // A scene that does not open has been reported already.
-    let Ok((file, scene)) = SceneFile::open(path, &talweg_desktop::storage()) else { return Ok(()) };
+    let Ok((file, scene)) = SceneFile::open(path, &talweg_platform::storage()) else { return Ok(()) };
     ensure!(file.rewritten(&scene)? == std::fs::read(path)?, "saving without an edit changes the file");
     let mut bare = scene.clone();
     for entity in scene.entities() {
@@ -163,7 +163,7 @@ fn round_trip(path: &Path) -> anyhow::Result<()> {
         }
     }
     let save_and_open = |file: &SceneFile, scene: &Scene| {
-        let (file, opened) = SceneFile::parse(path, &file.rewritten(scene)?, &talweg_desktop::storage())?;
+        let (file, opened) = SceneFile::parse(path, &file.rewritten(scene)?, &talweg_platform::storage())?;
         ensure!(opened.edits_since(scene).is_empty(), "saving and opening changes {:?}", opened.edits_since(scene));
         Ok(file)
     };

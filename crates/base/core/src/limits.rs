@@ -13,6 +13,12 @@ pub const SCENE_BYTES: usize = 64 << 20;
 pub const ASSET_BYTES: usize = 1 << 30;
 /// The size of a heightmap file. There is room for the largest grid as uncompressed floats.
 pub const HEIGHTMAP_BYTES: usize = 1536 << 20;
+/// What a link may unpack to.
+pub const SHARED_LINK_BYTES: usize = 4 << 20;
+/// What a scene in a single file may unpack to.
+pub const SHARED_FILE_BYTES: usize = HEIGHTMAP_BYTES;
+/// The files in either.
+pub const SHARED_FILES: usize = 4096;
 pub const ENTITIES: usize = 100_000;
 /// The length of one entity's chain of parents.
 pub const ANCESTORS: usize = 32;

@@ -1,6 +1,6 @@
 //! Making and taking apart the names of files. Nothing here looks at a disk.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::Diagnostic;
 
@@ -11,6 +11,19 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 /// The folder that holds `file`; empty for a bare name.
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
+}
+
+/// A path with each `.` left out, and each `..` taken back where it can be. It knows nothing of links.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
+            other => plain.push(other),
+        }
+    }
+    plain
 }
 
 /// `folder`, or `.` if it is empty.

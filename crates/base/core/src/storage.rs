@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, Cursor, Read, Seek};
 use std::ops::Deref;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{Key, MemoryCap};
@@ -131,6 +131,11 @@ impl MemoryStore {
         self.files().insert(self.identity(path.as_ref()), bytes.as_ref().into());
     }
 
+    /// The paths of all the files.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files().keys().cloned().collect()
+    }
+
     pub fn remove(&self, path: &Path) {
         self.files().remove(&self.identity(path));
     }
@@ -166,15 +171,7 @@ impl FileStore for MemoryStore {
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
-        let mut identity = PathBuf::new();
-        for part in path.components() {
-            match part {
-                Component::CurDir => {}
-                Component::ParentDir if identity.file_name().is_some() => _ = identity.pop(),
-                other => identity.push(other),
-            }
-        }
-        identity
+        crate::paths::without_dots(path)
     }
 
     fn digest(&self, path: &Path) -> io::Result<String> {

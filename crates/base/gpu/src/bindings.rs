@@ -1,7 +1,5 @@
 //! Bind groups and pipelines whose bindings are numbered in order.
 
-use std::borrow::Cow;
-
 use crate::Gpu;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +77,10 @@ impl Gpu {
     }
 
     pub fn shader_module(&self, label: &str, module: naga::Module) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
+        #[cfg(target_family = "wasm")]
+        let source = crate::browser::source_of(module);
+        #[cfg(not(target_family = "wasm"))]
+        let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module));
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }
 

@@ -172,7 +172,7 @@ impl Gpu {
         self.check_not_lost()?;
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = self.unless_lost(work);
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| crate::block_on(scope.pop())).collect();
         let result = result?;
         match errors.into_iter().next() {
             Some(error) => Err(error.into()),
@@ -186,10 +186,17 @@ impl Gpu {
 
     /// Submits and waits for that work alone, not for what other threads submit later.
     pub fn finish(&self, encoder: wgpu::CommandEncoder) -> Result<(), GpuError> {
-        let waited = self.unless_lost(|| {
-            let submission_index = Some(self.queue.submit([encoder.finish()]));
-            self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })
-        })?;
-        waited.map(drop).map_err(|error| GpuError::Lost(error.to_string()))
+        self.wait_for(self.unless_lost(|| self.queue.submit([encoder.finish()]))?)
+    }
+
+    /// Waits for a submission. A browser can wait only for all that has been submitted.
+    pub fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<(), GpuError> {
+        if cfg!(target_family = "wasm") {
+            let (sender, done) = futures_channel::oneshot::channel();
+            self.queue.on_submitted_work_done(move || _ = sender.send(()));
+            _ = crate::block_on(done);
+        }
+        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+        self.unless_lost(|| self.device.poll(wait))?.map(drop).map_err(|error| GpuError::Lost(error.to_string()))
     }
 }

@@ -1,7 +1,8 @@
 //! Bringing results back to the CPU.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc;
+
+use futures_channel::oneshot;
 
 use crate::{Gpu, GpuError};
 
@@ -68,11 +69,11 @@ impl Gpu {
         staging: &wgpu::Buffer,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T, GpuError> {
-        let (sender, receiver) = mpsc::channel();
+        let (sender, receiver) = oneshot::channel();
         encoder.map_buffer_on_submit(staging, wgpu::MapMode::Read, .., move |mapped| _ = sender.send(mapped));
         self.scoped(|| self.finish(encoder))??;
         // Another thread's poll may be the one that runs the callback, a moment after ours returns.
-        let mapped = receiver.recv().map_err(|error| GpuError::Lost(error.to_string()))?;
+        let mapped = crate::block_on(receiver).map_err(|error| GpuError::Lost(error.to_string()))?;
         mapped.map_err(|error| GpuError::Lost(error.to_string()))?;
         let view = staging.get_mapped_range(..).map_err(|error| GpuError::Lost(error.to_string()))?;
         Ok(read(&view))

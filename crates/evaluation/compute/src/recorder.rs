@@ -89,8 +89,8 @@ impl Recorder<'_> {
                 return;
             }
             let submitted = self.gpu().queue.submit([encoder.finish()]);
-            if let submission_index @ Some(_) = self.in_flight.replace(Some(submitted)) {
-                _ = self.gpu().device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+            if let Some(earlier) = self.in_flight.replace(Some(submitted)) {
+                _ = self.gpu().wait_for(earlier);
             }
         });
     }

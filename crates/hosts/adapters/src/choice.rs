@@ -32,7 +32,13 @@ fn rank(info: &AdapterInfo, saves_power: bool) -> (u8, bool) {
 
 /// Every adapter, the best first.
 pub fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
-    let mut all = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    // A browser lists one adapter, which by default is the one that saves power.
+    if cfg!(target_family = "wasm") {
+        let wish =
+            wgpu::RequestAdapterOptions { power_preference: PowerPreference::HighPerformance, ..Default::default() };
+        return Vec::from_iter(talweg_gpu::block_on(instance.request_adapter(&wish)).ok());
+    }
+    let mut all = talweg_gpu::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     let saves_power = PowerPreference::from_env() == Some(PowerPreference::LowPower);
     all.sort_by_key(|adapter| rank(&adapter.get_info(), saves_power));
     all

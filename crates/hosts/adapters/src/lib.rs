@@ -59,7 +59,7 @@ fn on_adapter(
         ..Default::default()
     };
     let (device, queue) =
-        pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| match error.to_string() {
+        talweg_gpu::block_on(adapter.request_device(&descriptor)).map_err(|error| match error.to_string() {
             // wgpu does not expose the kind of this error.
             cause if cause.contains("Not enough memory") => GpuError::OutOfMemory,
             cause => GpuError::NoAdapter(cause),

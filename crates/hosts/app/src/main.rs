@@ -6,8 +6,6 @@ mod commands;
 mod editor;
 mod logging;
 mod lsp;
-mod overlay;
-mod pictures;
 mod process;
 
 use std::process::ExitCode;
@@ -18,7 +16,7 @@ fn main() -> ExitCode {
     process::silence_wayland_probe();
     logging::start();
     let cli = Cli::read();
-    talweg_desktop::start_pool();
+    talweg_platform::threads::start_pool();
     let library = checkout::locate_library();
     let printer = commands::Printer { wants_json: cli.command.as_ref().is_some_and(Command::wants_json) };
     let outcome = match &cli.command {
@@ -36,6 +34,7 @@ fn main() -> ExitCode {
         Some(Command::Export(arguments)) => commands::export(arguments, &library, printer),
         Some(Command::Simulate(arguments)) => commands::simulate(arguments, &library, printer),
         Some(Command::Sweep(arguments)) => commands::sweep(arguments, &library, printer),
+        Some(Command::Share(arguments)) => commands::share(arguments, &library, printer),
         Some(Command::Upgrade(arguments)) => commands::upgrade(arguments, printer),
         Some(Command::Info(arguments)) => commands::info(arguments, printer),
         Some(Command::Adapters { .. }) => commands::adapters(printer),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use talweg_core::{Diagnostic, limits, paths, text};
-use talweg_desktop::disk;
+use talweg_platform::disk;
 use talweg_scene::components::{Mask, Terrain};
 use talweg_scene::no_code::{Material, RangeMask, materials_as_code};
 use talweg_scene::schema::Described;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use talweg_assets::AssetReader;
 use talweg_core::{Diagnostic, Files, limits, paths};
-use talweg_desktop::disk;
+use talweg_platform::disk;
 use talweg_scene::Setting;
 use talweg_scene_file::SceneFile;
 use talweg_shader::Library;
@@ -24,7 +24,7 @@ pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked:
     } else {
         found.insert(path.to_owned());
     }
-    let mut files = talweg_desktop::files();
+    let mut files = talweg_platform::files();
     let (shaders, scenes): (Vec<_>, Vec<_>) = found.into_iter().partition(|path| paths::has_extension(path, "wgsl"));
     for scene in scenes {
         let document = Document::open(&scene, settings, library);
@@ -64,7 +64,7 @@ pub fn check_unsaved(path: &Path, library: &Library, files: &mut Files) -> Vec<D
     if let Some(scene_path) = if is_shader { around } else { Some(path.to_owned()) } {
         let content =
             files.read(&scene_path, limits::SCENE_BYTES).map_err(|cause| Diagnostic::in_file(&scene_path, cause));
-        match content.and_then(|content| SceneFile::parse(&scene_path, &content.bytes, &talweg_desktop::storage())) {
+        match content.and_then(|content| SceneFile::parse(&scene_path, &content.bytes, &talweg_platform::storage())) {
             Ok((file, scene)) => checked.scene(&mut AssetReader { files, library, file: &file, scene: &scene }),
             Err(fault) => checked.diagnostics.push(fault),
         }

@@ -30,9 +30,14 @@ pub(crate) fn is_shipped(library: &Library, path: &Path) -> bool {
 }
 
 /// The users' files that each entity refers to, disabled ones included.
-pub(crate) fn files_used(file: &SceneFile, scene: &Scene, library: &Library) -> Vec<(Entity, Vec<PathBuf>)> {
+pub(crate) fn files_used(
+    file: &SceneFile,
+    scene: &Scene,
+    library: &Library,
+    new_files: &dyn Fn() -> Files,
+) -> Vec<(Entity, Vec<PathBuf>)> {
     let of_entity = |entity| {
-        let mut files = talweg_desktop::files();
+        let mut files = new_files();
         Checked::default().entity(&mut AssetReader { files: &mut files, library, file, scene }, entity);
         (entity, files.sweep().into_keys().filter(|path| !is_shipped(library, path)).collect())
     };
@@ -43,7 +48,7 @@ impl Checked {
     pub(crate) fn lone_shader(&mut self, files: &mut Files, library: &Library, path: &Path) -> Result<(), Diagnostic> {
         let content = files.read(path, limits::SHADER_BYTES).map_err(|cause| Diagnostic::in_file(path, cause))?;
         // A helper of a solver, of agents or of systems may use their names, and has been checked with them.
-        if content.path.canonicalize().is_ok_and(|path| self.process_files.contains(&path)) {
+        if self.process_files.contains(&files.storage.identity(&content.path)) {
             return Ok(());
         }
         let sources = ShaderSources::read(files, library, &content)?;
@@ -69,7 +74,7 @@ impl Checked {
 
     fn shader(&mut self, files: &mut Files, sources: ShaderSources, role: Role) -> Result<UserShader, Diagnostic> {
         if role.has_own_names() {
-            self.process_files.extend(sources.paths().filter_map(|path| path.canonicalize().ok()));
+            self.process_files.extend(sources.paths().map(|path| files.storage.identity(path)));
         }
         let shader = UserShader::new(sources, role)?;
         if self.linked.insert(shader.key) {

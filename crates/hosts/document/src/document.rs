@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use talweg_core::{Diagnostic, Key, limits, paths, text};
-use talweg_desktop::on_big_stack;
+use talweg_platform::on_big_stack;
 use talweg_scene::components::Camera;
 use talweg_scene::{Change, Conflict, Edit, History, Scene, Setting, Slot};
 use talweg_scene_file::SceneFile;
@@ -173,8 +173,9 @@ impl Document {
     /// Reads the file again. Unsaved edits are kept, and those that the file contradicts become `conflicts`.
     pub fn reload(&mut self) {
         let path = self.path().to_owned();
-        let content =
-            talweg_desktop::files().read(&path, limits::SCENE_BYTES).map_err(|cause| Diagnostic::in_file(&path, cause));
+        let content = talweg_platform::files()
+            .read(&path, limits::SCENE_BYTES)
+            .map_err(|cause| Diagnostic::in_file(&path, cause));
         let key = content.as_ref().ok().map(|content| content.key);
         let is_unchanged = key.is_some() && key == self.disk_key;
         self.disk_key = key;
@@ -182,7 +183,7 @@ impl Document {
             return;
         }
         let loaded = content
-            .and_then(|content| SceneFile::parse(&path, &content.bytes, &talweg_desktop::storage()))
+            .and_then(|content| SceneFile::parse(&path, &content.bytes, &talweg_platform::storage()))
             .and_then(|(file, scene)| Ok((self.overrides.apply(&file, scene, &self.library)?, Arc::new(file))));
         let (base, file) = match loaded {
             Ok(loaded) => loaded,
@@ -243,7 +244,7 @@ impl Document {
     /// Without a `base_text`, every difference from the file is a conflict.
     pub fn recover(&mut self, unsaved: &UnsavedScene) -> Result<(), Diagnostic> {
         self.reload();
-        let parse = |text: &String| SceneFile::parse(self.path(), text.as_bytes(), &talweg_desktop::storage());
+        let parse = |text: &String| SceneFile::parse(self.path(), text.as_bytes(), &talweg_platform::storage());
         let (_, mine) = parse(&unsaved.text)?;
         let base = unsaved.base_text.as_ref().map(parse).transpose()?;
         let (scene, conflicts) = match base {
@@ -272,7 +273,7 @@ impl Document {
         self.reload();
         let path = self.path().to_owned();
         let refuse = |cause: &str| Err(Diagnostic::in_file(&path, format!("not saved: {cause}")));
-        if self.fault.is_some() && path.exists() {
+        if self.fault.is_some() && talweg_platform::disk::is_taken(&path) {
             return refuse("the file on disk has an error; mend it, or save under another name");
         }
         if !self.conflicts.is_empty() {

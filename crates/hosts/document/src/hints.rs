@@ -2,8 +2,8 @@
 
 use talweg_assets::AssetReader;
 use talweg_core::{Files, limits, text};
-use talweg_desktop::{disk, on_big_stack};
 use talweg_fields::FieldInfo;
+use talweg_platform::{disk, on_big_stack};
 use talweg_scene::{Edit, Entity, Reference, Scene, ShaderFile, Slot};
 use talweg_scene_file::SceneFile;
 use talweg_shader::{Library, TextureSource, UserShader};
@@ -59,7 +59,7 @@ impl SceneShaders<'_> {
             return Vec::new();
         }
         on_big_stack(|| {
-            let mut files = talweg_desktop::files();
+            let mut files = talweg_platform::files();
             let sources = AssetReader { files: &mut files, library, file, scene }.sources(entity, role);
             let Ok(shader) = sources.and_then(|sources| UserShader::new(sources, role)) else {
                 return names_in_broken_shader(&files, library);

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use glam::{UVec2, Vec2};
 use talweg_core::{Diagnostic, limits, paths};
-use talweg_desktop::disk;
-use talweg_desktop::record::HeightRecord;
 use talweg_formats::{Dem, HeightmapFile, Unit};
+use talweg_platform::disk;
+use talweg_platform::record::HeightRecord;
 use talweg_scatter::Scatter;
 use talweg_scene::components::{Blend, Camera, HeightUnit, Heightmap, Layer, Sea, Terrain};
 use talweg_scene::schema::Described;
@@ -41,7 +41,7 @@ pub struct Import {
 impl Import {
     pub fn read(path: &Path, options: &ImportOptions) -> Result<Self, Diagnostic> {
         let refuse = |cause| Diagnostic::in_file(path, cause);
-        let file = HeightmapFile::read(&mut talweg_desktop::files(), path).map_err(refuse)?;
+        let file = HeightmapFile::read(&mut talweg_platform::files(), path).map_err(refuse)?;
         let mut settings = options.settings.clone();
         let record = HeightRecord::beside(&file.content.path);
         if let Some(record) = &record
@@ -101,8 +101,7 @@ impl Import {
             settings.size_meters = size_meters;
         }
         settings.file = if file.is_read_by_window {
-            let absolute = dunce::canonicalize(&file.content.path).map_err(|cause| refuse(cause.to_string()))?;
-            absolute.to_string_lossy().into_owned()
+            disk::identity(&file.content.path).to_string_lossy().into_owned()
         } else {
             name_of_copy(&file.content.path)
         };

@@ -15,6 +15,7 @@ mod presets;
 mod recovery;
 mod relocation;
 mod saving;
+pub mod sharing;
 pub mod templates;
 
 pub use check_path::{check_path, check_unsaved};

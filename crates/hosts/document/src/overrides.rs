@@ -2,7 +2,7 @@
 
 use talweg_assets::AssetReader;
 use talweg_core::Diagnostic;
-use talweg_desktop::on_big_stack;
+use talweg_platform::on_big_stack;
 use talweg_scene::{Change, Edit, Scene, Setting, Value};
 use talweg_scene_file::SceneFile;
 use talweg_shader::Library;
@@ -26,7 +26,7 @@ impl Overrides {
         for Override { setting, effect } in &mut self.0 {
             let refuse = |cause: String| Diagnostic::in_file(file.path(), format!("{setting}: {cause}"));
             let Edit { entity: name, change } = on_big_stack(|| {
-                AssetReader { files: &mut talweg_desktop::files(), library, file, scene: &scene }
+                AssetReader { files: &mut talweg_platform::files(), library, file, scene: &scene }
                     .edit_for(setting, setting)
             })?;
             let Change::Set(slot, value) = change else { unreachable!("a setting sets a slot") };

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use talweg_core::{Diagnostic, paths};
-use talweg_desktop::{disk, on_big_stack};
 use talweg_fields::FieldInfo;
+use talweg_platform::{disk, on_big_stack};
 use talweg_scene::components::{Export, IMPLIED};
 use talweg_scene::{Edit, Entity, Reference, Scene, Slot};
 use talweg_scene_file::SceneFile;
@@ -18,9 +18,9 @@ const FILE_NAME: &str = "preset.ron";
 
 /// The names of the presets in `folder`, sorted.
 pub fn preset_names(folder: &Path) -> Vec<String> {
-    let entries =
-        folder.read_dir().into_iter().flatten().flatten().filter(|entry| entry.path().join(FILE_NAME).is_file());
-    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let storage = talweg_platform::storage();
+    let presets = storage.list(folder).into_iter().filter(|entry| storage.is_file(&entry.join(FILE_NAME)));
+    let mut names: Vec<_> = presets.filter_map(|entry| Some(entry.file_name()?.to_str()?.to_owned())).collect();
     names.sort();
     names
 }
@@ -121,7 +121,6 @@ impl Document {
         let in_preset = |cause| Diagnostic::in_file(&path, cause);
         preset.apply(&edits).map_err(in_preset)?;
         let relocation = on_big_stack(|| Relocation::plan(&self.file, &preset, &self.library, &preset_folder));
-        std::fs::create_dir_all(&preset_folder).map_err(|cause| paths::cannot_write(&preset_folder, cause))?;
         crate::new_files::write_new(&relocation.copies)?;
         crate::save_scene(&blank, &relocation.rebased(&preset).map_err(in_preset)?, &path)?;
         Ok(preset_folder.file_name().unwrap_or_default().to_string_lossy().into_owned())
@@ -129,7 +128,7 @@ impl Document {
 
     /// Copies a preset's files to a new folder beside the scene, and returns the edits that add its entities.
     pub fn adding_preset(&self, folder: &Path, name: &str) -> Result<Vec<Edit>, Diagnostic> {
-        let (file, mut preset) = SceneFile::open(&folder.join(name).join(FILE_NAME), &talweg_desktop::storage())?;
+        let (file, mut preset) = SceneFile::open(&folder.join(name).join(FILE_NAME), &talweg_platform::storage())?;
         let mut scene = self.scene().clone();
         let in_preset = |cause| Diagnostic::in_file(file.path(), cause);
         let preset_folder = disk::free_path(&self.resolve(name));

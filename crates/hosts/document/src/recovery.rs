@@ -2,15 +2,14 @@
 //!
 //! Each running editor holds a lock on a file of its own, which the system lets go of however the program ends.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use talweg_core::{Diagnostic, limits, paths};
-use talweg_desktop::{TextFile, disk};
+use talweg_platform::threads::{self, JoinHandle};
+use talweg_platform::{TextFile, disk};
 
 use crate::{Document, UnsavedScene};
 
@@ -48,14 +47,12 @@ pub struct RecoveredWork {
 
 struct Lock {
     path: PathBuf,
-    _file: File,
+    claim: disk::Claim,
 }
 
 impl Lock {
     fn take(path: &Path) -> Option<Self> {
-        let file = disk::open_to_lock(path).ok()?;
-        file.try_lock().ok()?;
-        Some(Self { path: path.to_owned(), _file: file })
+        Some(Self { path: path.to_owned(), claim: disk::Claim::take(path)? })
     }
 
     fn record(&self) -> PathBuf {
@@ -64,18 +61,18 @@ impl Lock {
 
     fn discard(self) {
         let record = self.record();
-        let Self { path, _file: file } = self;
-        _ = std::fs::remove_file(record);
-        drop(file);
-        _ = std::fs::remove_file(path);
+        let Self { path, claim } = self;
+        _ = disk::remove(&record);
+        drop(claim);
+        _ = disk::remove(&path);
     }
 }
 
 impl RecoveredWork {
     pub fn all_in(folder: &Path) -> Vec<Self> {
-        let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let paths = talweg_platform::storage().list(folder).into_iter();
         let locks = paths.filter(|path| paths::has_extension(path, "lock")).filter_map(|path| Lock::take(&path));
-        let (kept, empty): (Vec<_>, Vec<_>) = locks.partition(|lock| lock.record().exists());
+        let (kept, empty): (Vec<_>, Vec<_>) = locks.partition(|lock| disk::is_taken(&lock.record()));
         for lock in empty {
             lock.discard();
         }
@@ -115,6 +112,8 @@ struct Note {
 
 pub struct Autosave {
     notes: Option<Sender<Note>>,
+    /// Dropping this ends the rest between writes.
+    running: Option<Sender<()>>,
     /// Recovered autosaves, which the next note replaces.
     recovered: Vec<RecoveredWork>,
     failures: Receiver<Diagnostic>,
@@ -125,9 +124,10 @@ impl Autosave {
     pub fn start(folder: &Path) -> Self {
         let (notes, inbox) = mpsc::channel();
         let (outbox, failures) = mpsc::channel();
-        let path = disk::free_path(&folder.join(format!("{}.lock", std::process::id())));
-        let thread = std::thread::spawn(move || write_each(&inbox, &path, &outbox));
-        Self { notes: Some(notes), recovered: Vec::new(), failures, thread: Some(thread) }
+        let (running, stop) = mpsc::channel();
+        let path = disk::free_path(&folder.join(format!("{}.lock", disk::Claim::own_name())));
+        let thread = threads::spawn("autosave", move || write_each(&inbox, &path, &outbox, &stop));
+        Self { notes: Some(notes), running: Some(running), recovered: Vec::new(), failures, thread: Some(thread) }
     }
 
     /// Queues `work` to be autosaved. `None` says that nothing is unsaved.
@@ -147,10 +147,10 @@ impl Autosave {
     }
 }
 
-fn write_each(notes: &Receiver<Note>, path: &Path, failures: &Sender<Diagnostic>) {
+fn write_each(notes: &Receiver<Note>, path: &Path, failures: &Sender<Diagnostic>, stop: &Receiver<()>) {
     let mut lock: Option<Lock> = None;
     let mut replaced: Vec<RecoveredWork> = Vec::new();
-    while let Ok(first) = notes.recv() {
+    while let Some(first) = threads::receive(notes) {
         let mut latest = None;
         for note in [first].into_iter().chain(notes.try_iter()) {
             latest = note.work;
@@ -170,17 +170,16 @@ fn write_each(notes: &Receiver<Note>, path: &Path, failures: &Sender<Diagnostic>
                 unneeded.discard();
             }
         }
-        std::thread::park_timeout(REST_BETWEEN_WRITES);
+        _ = threads::receive_within(stop, REST_BETWEEN_WRITES);
     }
 }
 
 fn write(lock: &mut Option<Lock>, path: &Path, (document, code): &UnsavedWork) -> Result<(), Diagnostic> {
-    std::fs::create_dir_all(paths::folder_of(path)).map_err(|cause| paths::cannot_write(path, cause))?;
     if lock.is_none() {
         *lock = Lock::take(path);
     }
-    let lock = lock.as_ref().ok_or_else(|| paths::cannot_write(path, "it cannot be locked"))?;
-    let absolute = |path: &Path| std::path::absolute(path).unwrap_or_default().to_string_lossy().into_owned();
+    let lock = lock.as_ref().ok_or_else(|| paths::cannot_write(path, "it cannot be made, or locked"))?;
+    let absolute = |path: &Path| disk::absolute(path).to_string_lossy().into_owned();
     let code: Vec<_> = code.iter().map(|file| (absolute(&file.path), &file.text, &file.base_text)).collect();
     let scene = document.unsaved()?;
     let record = json!({
@@ -197,8 +196,8 @@ impl Drop for Autosave {
     /// Waits for the last note to be written. Its autosave stays on disk.
     fn drop(&mut self) {
         self.notes = None;
+        self.running = None;
         if let Some(thread) = self.thread.take() {
-            thread.thread().unpark();
             _ = thread.join();
         }
     }

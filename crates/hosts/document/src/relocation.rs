@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use talweg_core::paths;
-use talweg_desktop::disk;
+use talweg_platform::disk;
 use talweg_scene::{Change, Edit, Scene, Slot, Stroke, Value};
 use talweg_scene_file::SceneFile;
 use talweg_shader::Library;
@@ -25,9 +25,10 @@ impl Relocation {
     pub fn plan(file: &SceneFile, scene: &Scene, library: &Library, to: &Path) -> Self {
         let from = paths::folder_of(file.path());
         let mut plan = Self { from: from.to_owned(), to: to.to_owned(), copies: Vec::new(), left_behind: Vec::new() };
-        for (entity, used) in crate::checked::files_used(file, scene, library) {
-            let relative =
-                used.iter().filter_map(|path| path.strip_prefix(from).ok().filter(|path| path.is_relative()));
+        for (entity, used) in crate::checked::files_used(file, scene, library, &talweg_platform::files) {
+            let relative = used
+                .iter()
+                .filter_map(|path| path.strip_prefix(from).ok().filter(|path| !path.has_root() && path.is_relative()));
             let (inside, outside): (Vec<_>, Vec<_>) = relative.partition(|path| is_inside(path));
             let named = scene
                 .slots(entity)
@@ -35,22 +36,23 @@ impl Relocation {
                 .filter_map(|slot| paths_in(&slot, &scene.value(entity, &slot)?))
                 .flatten();
             let would_be_lost = |path: &&Path| {
-                from.join(path).exists() && disk::rebased(&from.join(path), to) != disk::rebased(&to.join(path), to)
+                disk::is_taken(&from.join(path))
+                    && disk::rebased(&from.join(path), to) != disk::rebased(&to.join(path), to)
             };
             if outside.iter().any(would_be_lost) {
                 plan.left_behind.extend(named.filter(|path| is_inside(path)).map(|path| from.join(path)));
             }
             for path in inside {
                 let target = to.join(disk::rebased(&to.join(path), to));
-                let Ok(bytes) = std::fs::read(disk::in_any_case(&from.join(path))) else { continue };
+                let Ok(bytes) = disk::read_at_most(&disk::in_any_case(&from.join(path)), usize::MAX) else { continue };
                 if plan.copies.iter().all(|(other, _)| *other != target)
-                    && std::fs::read(&target).ok().as_ref() != Some(&bytes)
+                    && disk::read_at_most(&target, usize::MAX).ok().as_ref() != Some(&bytes)
                 {
                     plan.copies.push((target, bytes));
                 }
             }
         }
-        plan.left_behind.retain(|path| path.is_file());
+        plan.left_behind.retain(|path| talweg_platform::storage().is_file(path));
         plan
     }
 
@@ -58,7 +60,9 @@ impl Relocation {
     pub fn rebase(&self, edit: &mut Edit) {
         let Change::Set(slot, Some(value)) = &mut edit.change else { return };
         let stays = |path: &PathBuf| {
-            path.is_relative() && (!is_inside(path) || self.left_behind.contains(&self.from.join(path)))
+            !path.has_root()
+                && path.is_relative()
+                && (!is_inside(path) || self.left_behind.contains(&self.from.join(path)))
         };
         let rebased = |path: PathBuf| {
             let path = if stays(&path) { disk::rebased(&self.from.join(path), &self.to) } else { path };
@@ -110,7 +114,7 @@ impl Relocation {
     }
 }
 
-fn paths_in(slot: &Slot, value: &Value) -> Option<Vec<PathBuf>> {
+pub(crate) fn paths_in(slot: &Slot, value: &Value) -> Option<Vec<PathBuf>> {
     let is_path = match slot {
         Slot::Shader => true,
         Slot::Field(name) => name.rsplit('.').next().is_some_and(|field| PATH_FIELDS.contains(&field)),
@@ -126,7 +130,7 @@ fn paths_in(slot: &Slot, value: &Value) -> Option<Vec<PathBuf>> {
 }
 
 /// Whether a relative path never climbs out of the folder that it starts in.
-fn is_inside(path: &Path) -> bool {
+pub(crate) fn is_inside(path: &Path) -> bool {
     let step = |depth: usize, part| match part {
         Component::Normal(_) => Some(depth + 1),
         Component::CurDir => Some(depth),

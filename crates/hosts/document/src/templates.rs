@@ -43,7 +43,7 @@ pub fn create_from(library: &Library, template: &str, folder: &Path, import: &Im
         if path.ends_with("elevation.wgsl") {
             *bytes = Library::starter("detail").into();
         } else if path.ends_with("scene.ron") {
-            let (file, mut scene) = SceneFile::parse(path, bytes, &talweg_desktop::storage())?;
+            let (file, mut scene) = SceneFile::parse(path, bytes, &talweg_platform::storage())?;
             let mut edits = import.as_base(&scene);
             // The template's own land goes, with whatever was tuned for it.
             for (entity, _) in scene.each::<Layer>() {

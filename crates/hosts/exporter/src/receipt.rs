@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use talweg_core::{Diagnostic, Key, paths};
-use talweg_desktop::disk;
-use talweg_desktop::record::checksum;
 use talweg_fields::{Dims, Grid, Window};
+use talweg_platform::disk;
+use talweg_platform::record::checksum;
 
 const MAX_BYTES: usize = 1 << 20;
 

@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::Instant;
 
 use serde_json::{Value, json};
 use talweg_core::{CancelFlag, Diagnostic, paths};
-use talweg_desktop::record::{Previous, RECORD_CHECKSUMS, checksum_of};
 use talweg_export::placement::placement;
 use talweg_export::targets::Importer;
 use talweg_export::{BakedExport, targets};
 use talweg_graph::StageReport;
+use talweg_platform::Instant;
+use talweg_platform::record::{Previous, RECORD_CHECKSUMS, checksum_of};
 use talweg_scene::components::GameEngine;
 
 use crate::write::{Writer, name_of, record_of};
@@ -85,7 +85,7 @@ impl Writer<'_> {
         let of_engine = previous.engine().and_then(|name| name.parse().ok()).map_or(Vec::new(), records_of);
         let unwanted = previous
             .files_in(folder)
-            .chain(of_engine.into_iter().filter(|name| folder.join(name).is_file()))
+            .chain(of_engine.into_iter().filter(|name| plan.storage.is_file(&folder.join(name))))
             .filter(|name| !written.contains(name) && self.check_is_no_input(&folder.join(name)).is_ok());
         let (changed, obsolete): (Vec<_>, Vec<_>) = unwanted.partition(|name| previous.has_been_changed(folder, name));
         let kept = "this is no longer part of the export, but it has been changed, and so is left";

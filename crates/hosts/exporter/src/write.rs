@@ -1,21 +1,20 @@
 //! Writing an export's files.
 
-use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec3;
 use serde_json::{Value, json};
 use talweg_core::{CancelFlag, Diagnostic, Picture, normal_pixel, paths};
-use talweg_desktop::disk::FileSet;
-use talweg_desktop::record::{ENGINE_RECORD, checksum, record_path};
 use talweg_export::baked::Part;
 use talweg_export::items::Item;
 use talweg_export::targets::{godot, unity};
 use talweg_export::{BakedExport, Content, ExportPlan, HoleMask, Tiling, scatter, targets};
 use talweg_fields::{Dims, FieldId, HEIGHT, HOLE, Scale, Window};
 use talweg_formats::{Channels, EXR, GridFormat, LandMesh, Raster, encode_picture, write_meshes};
+use talweg_platform::disk::{FileSet, Output};
+use talweg_platform::record::{ENGINE_RECORD, checksum, record_path};
 use talweg_processes::ProcessState;
 use talweg_scene::components::GameEngine;
 
@@ -166,7 +165,7 @@ impl<'a> Writer<'a> {
     fn unity_splats(&mut self, item: &Item, page: usize) -> Result<(), Diagnostic> {
         let splats = &self.export.colours().splats;
         let tiling = self.export.plan.tiling;
-        let encode = |file: &mut BufWriter<&File>, window: Window, tiling: Tiling| {
+        let encode = |file: &mut Output, window: Window, tiling: Tiling| {
             let map = unity::splat_map(splats, window, page, tiling);
             encode_picture(file, &map, Window::whole(unity::splat_tiling(tiling).dims), Channels::Rgba)
         };
@@ -258,7 +257,7 @@ impl<'a> Writer<'a> {
         &mut self,
         item: &Item,
         windows: Vec<([usize; 2], Window)>,
-        mut write: impl FnMut(&mut BufWriter<&File>, Window) -> io::Result<()>,
+        mut write: impl FnMut(&mut Output, Window) -> io::Result<()>,
     ) -> Result<(), Diagnostic> {
         let plan = &self.export.plan;
         let count = self.export.plan.tiling.count;
@@ -269,11 +268,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    pub fn file(
-        &mut self,
-        path: &Path,
-        write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
-    ) -> Result<(), Diagnostic> {
+    pub fn file(&mut self, path: &Path, write: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<(), Diagnostic> {
         self.cancel.check().map_err(|cause| paths::cannot_write(path, cause))?;
         self.check_is_no_input(path)?;
         let checksum = checksum(&self.set.write(path, write)?).map_err(|cause| paths::cannot_write(path, cause))?;
@@ -282,7 +277,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn check_is_no_input(&self, path: &Path) -> Result<(), Diagnostic> {
-        if self.export.plan.protected_paths.contains(&talweg_desktop::disk::identity(path)) {
+        if self.export.plan.protected_paths.contains(&talweg_platform::disk::identity(path)) {
             return Err(paths::cannot_write(path, "the scene is built from it"));
         }
         Ok(())

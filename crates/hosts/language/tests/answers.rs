@@ -19,7 +19,7 @@ fn ask<T>(name: &str, marked: &str, question: impl FnOnce(Cursor, &mut Files) ->
     let text = marked.replacen('|', "", 1);
     question(
         Cursor { path: &path, text: &text, byte: marked.find('|').expect("it has a cursor") },
-        &mut talweg_desktop::files(),
+        &mut talweg_platform::files(),
     )
 }
 
@@ -184,7 +184,7 @@ proptest! {
             byte = start + added.len();
         }
         let cursor = Cursor { path: Path::new(if is_scene { "scene.ron" } else { "a.wgsl" }), text: &text, byte };
-        let files = &mut talweg_desktop::files();
+        let files = &mut talweg_platform::files();
         let offered = cursor.completions(files);
         prop_assert!(text.get(offered.typed).is_some() && cursor.hover(files).is_none_or(|hover| text.get(hover.bytes).is_some()));
         prop_assert!(cursor.definition(files).is_none_or(|definition| definition.line > 0));

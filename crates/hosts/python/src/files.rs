@@ -4,9 +4,9 @@ use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
 use talweg_core::{EntryKind, FileStore, Key, MemoryStore, Reader};
-use talweg_desktop::disk::Disk;
 use talweg_fields::{Grid, Window};
 use talweg_formats::{EXR, GeoKeys, GeoReference, Raster};
+use talweg_platform::disk::Disk;
 
 #[derive(Clone, Default)]
 pub struct ArraysOverDisk {

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use talweg_core::{Diagnostic, FileStore, MemoryStore, Picture, limits, paths, suggestion};
-use talweg_desktop::disk;
 use talweg_document::Document;
 use talweg_engine::{Control, Goal, TiledExport};
 use talweg_export::ExportRequest;
 use talweg_exporter::{WorldPlan, write_export};
 use talweg_fields::Grid;
 use talweg_library::{Failure, Source, Worker};
+use talweg_platform::disk;
 use talweg_render::{DrawError, FrameParams, Quality, View};
 use talweg_scene::schema::ComponentKind;
 use talweg_scene::{Change, Edit};

@@ -7,13 +7,13 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyList, PyTuple};
 use talweg_core::{Diagnostic, MemoryCap, Storage};
-use talweg_desktop::disk;
 use talweg_document::{Document, templates};
 use talweg_export::ExportRequest;
 use talweg_fields::{Dims, Grid, Window};
 use talweg_formats::{Channels, encode_picture};
 use talweg_gpu::LazyGpu;
 use talweg_library::{Area, Failure, Runner, Worker};
+use talweg_platform::disk;
 use talweg_scene::Value;
 use talweg_shader::Library;
 

@@ -103,7 +103,7 @@ impl BackgroundJob<'_> {
             (Some(world), _) if !status.is_broken => {
                 let Self { gpu, cancel, progress, .. } = *self;
                 let (written, _) =
-                    world.write(Context { gpu: &gpu.into(), clock: talweg_desktop::CLOCK, cancel, progress })?;
+                    world.write(Context { gpu: &gpu.into(), clock: talweg_platform::CLOCK, cancel, progress })?;
                 written
             }
             (_, Some(export)) if !status.is_broken => {

@@ -4,16 +4,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
-use std::thread::JoinHandle;
 
 use talweg_core::CancelFlag;
-use talweg_desktop::spawn_with_big_stack;
 use talweg_engine::{
     BuiltLand, Control, Engine, LandOutcome, Plan, StackState, StrokePreview, TiledExport, Unfinished,
 };
 use talweg_exporter::WorldPlan;
 use talweg_gpu::LazyGpu;
 use talweg_graph::BuildError;
+use talweg_platform::threads::{self, JoinHandle};
 use talweg_scene::Stroke;
 
 use crate::file_changes::FileChanges;
@@ -30,7 +29,7 @@ pub fn start(
     let (mailbox, messages) = Mailbox::new();
     let mut coordinator = Coordinator {
         engine: Engine::new(options.host(gpu), options.settings()),
-        worker: StackWorker::start(gpu, options, &mailbox, &progress)?,
+        worker: StackWorker::start(gpu, options, &mailbox, &progress),
         file_changes: FileChanges::new(options, mailbox.clone())?,
         outbox: Outbox { publish, progress, status: Status::default() },
         due: Due::Nothing,
@@ -41,10 +40,10 @@ pub fn start(
         strokes: StrokePreview::default(),
     };
     let own_mailbox = mailbox.clone();
-    let thread = spawn_with_big_stack("coordinator", move || {
+    let thread = threads::spawn("coordinator", move || {
         coordinator.run(&own_mailbox, &messages);
         coordinator.worker.stop();
-    })?;
+    });
     Ok((mailbox, thread))
 }
 
@@ -94,7 +93,7 @@ struct Coordinator {
 
 impl Coordinator {
     fn run(&mut self, mailbox: &Mailbox, messages: &Receiver<Message>) {
-        let mut first = messages.recv().ok();
+        let mut first = threads::receive(messages);
         loop {
             let cancel = mailbox.fresh_flag();
             for message in first.into_iter().chain(messages.try_iter()) {
@@ -105,7 +104,7 @@ impl Coordinator {
             }
             first = self.catch_up(messages, &cancel);
             if first.is_none() && (self.asked.is_none() || matches!(self.due, Due::Nothing | Due::AwaitRequest)) {
-                first = messages.recv().ok();
+                first = threads::receive(messages);
             }
         }
     }
@@ -209,7 +208,7 @@ impl Coordinator {
                 let plan = self.replan()?;
                 if self.due == Due::PlanAfterSave
                     && let Some(left) = self.file_changes.grace_left(&plan)
-                    && let Ok(message) = messages.recv_timeout(left)
+                    && let Ok(message) = threads::receive_within(messages, left)
                 {
                     return Some(message);
                 }

@@ -1,10 +1,11 @@
 //! Watching a plan's files, and holding back the errors of a save that may not be over.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use talweg_core::{Diagnostic, FileVersion, limits};
-use talweg_desktop::Watcher;
 use talweg_engine::Plan;
+use talweg_platform::Instant;
+use talweg_platform::Watcher;
 
 use crate::Options;
 use crate::messages::{Mailbox, Message, NumberedRequest};

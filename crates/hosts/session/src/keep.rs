@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use talweg_core::{Diagnostic, paths};
-use talweg_desktop::disk;
 use talweg_fields::{Domain, Grid, Window};
 use talweg_formats::{EXR, GeoKeys, GeoReference};
+use talweg_platform::disk;
 use talweg_processes::LiveState;
 use talweg_runtime::LiveFields;
 use talweg_scene::components::{Blend, Heightmap, LandPart, Raster};

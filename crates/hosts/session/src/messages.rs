@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use talweg_core::{CancelFlag, Diagnostic, Key};
 use talweg_engine::{BuiltLand, LandOutcome, Request};
+use talweg_platform::threads;
 use talweg_runtime::Frame;
 use talweg_scene::Stroke;
 
@@ -74,7 +75,7 @@ impl Mailbox {
 
     /// A flag that only later messages set.
     pub fn fresh_flag(&self) -> CancelFlag {
-        let flag = CancelFlag::default();
+        let flag = threads::flag_for_long_work();
         *lock(&self.interrupt) = flag.clone();
         flag
     }
@@ -96,6 +97,7 @@ pub struct Progress(Arc<Mutex<[Running; 2]>>);
 impl Progress {
     pub fn set(&self, worker: Worker, running: Running) {
         lock(&self.0)[worker as usize] = running;
+        threads::give_way();
     }
 
     pub fn get(&self) -> Running {

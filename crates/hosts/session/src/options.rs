@@ -39,9 +39,9 @@ impl Options {
     pub fn host(&self, gpu: &LazyGpu) -> Host {
         Host {
             gpu: gpu.clone(),
-            storage: talweg_desktop::storage(),
+            storage: talweg_platform::storage(),
             library: self.library.clone(),
-            clock: talweg_desktop::CLOCK,
+            clock: talweg_platform::CLOCK,
         }
     }
 

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 use talweg_core::{CancelFlag, Cancelled, Diagnostic};
 use talweg_document::Document;
 use talweg_engine::{CloseUp, Goal, Request};
 use talweg_gpu::LazyGpu;
+use talweg_platform::threads::{self, JoinHandle};
 use talweg_runtime::Frame;
 use talweg_scene::components::Camera;
 use talweg_scene::{Edit, Stroke};
@@ -155,7 +155,8 @@ impl Session {
 
     /// Takes in the threads' news, waiting up to `timeout` for the first of it. Returns whether there was any.
     pub fn poll(&mut self, timeout: Duration) -> bool {
-        let mut next = self.updates.recv_timeout(timeout).map_err(|error| self.check_coordinator(error)).ok();
+        let mut next =
+            threads::receive_within(&self.updates, timeout).map_err(|error| self.check_coordinator(error)).ok();
         let has_update = next.is_some();
         while let Some(update) = next {
             match update {

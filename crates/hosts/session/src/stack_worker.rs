@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use talweg_core::{CancelFlag, Key, ResultStore};
-use talweg_desktop::{DiskCache, spawn_with_big_stack};
 use talweg_engine::{BuiltLand, Control, LandBuilder, LandOutcome, LandRequest};
 use talweg_gpu::{Gpu, LazyGpu};
 use talweg_graph::Backend;
+use talweg_platform::DiskCache;
+use talweg_platform::Instant;
+use talweg_platform::threads::{self, JoinHandle};
 
 use crate::Options;
 use crate::messages::{Mailbox, Message, Progress, Worker};
@@ -52,15 +53,14 @@ impl Drop for StopOnDrop {
 }
 
 impl StackWorker {
-    pub fn start(gpu: &LazyGpu, options: &Options, mailbox: &Mailbox, progress: &Progress) -> std::io::Result<Self> {
+    pub fn start(gpu: &LazyGpu, options: &Options, mailbox: &Mailbox, progress: &Progress) -> Self {
         let (queue, builds) = mpsc::channel();
         let gpu = gpu.clone();
         let options = options.clone();
         let progress = progress.clone();
         let coordinator = StopOnDrop(mailbox.clone());
-        let thread =
-            spawn_with_big_stack("stack worker", move || run(&gpu, &options, &builds, &coordinator, &progress))?;
-        Ok(Self { queue, thread, number: 0, wanted: None, outcome: None })
+        let thread = threads::spawn("stack worker", move || run(&gpu, &options, &builds, &coordinator, &progress));
+        Self { queue, thread, number: 0, wanted: None, outcome: None }
     }
 
     pub fn has_been_asked_for(&self, key: Key) -> bool {
@@ -70,7 +70,7 @@ impl StackWorker {
     /// Starts a build in place of any other.
     pub fn build(&mut self, land: LandRequest, scene_path: &Path) {
         self.cancel();
-        let cancel = CancelFlag::default();
+        let cancel = threads::flag_for_long_work();
         self.wanted = Some((land.key(), cancel.clone()));
         self.outcome = None;
         self.number += 1;
@@ -111,7 +111,7 @@ fn run(
     let settings = options.settings();
     let mut builder = LandBuilder::new(&options.host(gpu), settings);
     let mut next = None;
-    while let Some(first) = next.take().or_else(|| builds.recv().ok()) {
+    while let Some(first) = next.take().or_else(|| threads::receive(builds)) {
         let QueuedBuild { land, scene_path, number, cancel } = builds.try_iter().last().unwrap_or(first);
         let report_progress = |name: &str, share| progress.set(Worker::Stack, Some((name.to_owned(), share)));
         let control = Control { cancel: &cancel, progress: &report_progress };
@@ -129,7 +129,7 @@ fn run(
             && let Some(built) = unsaved
         {
             if settings.builds_again {
-                next = builds.recv_timeout(PAUSE_BEFORE_SAVING).ok();
+                next = threads::receive_within(builds, PAUSE_BEFORE_SAVING).ok();
             }
             if next.is_none() {
                 builder.save(store, &land, &built, &reports);
@@ -158,6 +158,6 @@ fn show(land: BuiltLand, gpu: &LazyGpu, cancel: &CancelFlag, coordinator: &Mailb
         && cancel.check().is_ok()
         && start.elapsed() < LONGEST_WAIT_FOR_PREVIEW
     {
-        std::thread::sleep(Duration::from_millis(2));
+        threads::sleep(Duration::from_millis(2));
     }
 }

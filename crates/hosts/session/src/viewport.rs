@@ -1,12 +1,13 @@
 //! Deciding when to draw, and how well.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::Vec2;
 use talweg_core::{Key, Picture};
 use talweg_engine::Drawable;
 use talweg_gpu::{Gpu, GpuError};
+use talweg_platform::Instant;
 use talweg_render::{ColourReadback, DrawError, FrameParams, Quality, Renderer, View};
 use talweg_scene::Srgb;
 

@@ -17,6 +17,7 @@ pub enum Action {
     Export,
     ExportAs,
     Screenshot,
+    Share,
     Palette,
     Quit,
     Undo,
@@ -50,7 +51,7 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
 
 /// Each action's menu label and shortcut, in the order of `Action`, which indexes the table.
-pub const ACTIONS: [(Action, &str, Modifiers, Key); 34] = [
+const ACTIONS: [(Action, &str, Modifiers, Key); 35] = [
     (Action::Start, "New…", CTRL, Key::N),
     (Action::Open, "Open…", CTRL, Key::O),
     (Action::Save, "Save", CTRL, Key::S),
@@ -59,6 +60,7 @@ pub const ACTIONS: [(Action, &str, Modifiers, Key); 34] = [
     (Action::Export, "Export", CTRL, Key::E),
     (Action::ExportAs, "Export As…", CTRL_SHIFT, Key::E),
     (Action::Screenshot, "Screenshot…", PLAIN, Key::F12),
+    (Action::Share, "Share", CTRL_SHIFT, Key::L),
     (Action::Palette, "Find a Command…", CTRL, Key::P),
     (Action::Quit, "Quit", CTRL, Key::Q),
     (Action::Undo, "Undo", CTRL, Key::Z),
@@ -88,6 +90,12 @@ pub const ACTIONS: [(Action, &str, Modifiers, Key); 34] = [
 ];
 
 impl Action {
+    /// Each action with its label. A page is closed by its browser, and so has no Quit.
+    pub fn offered() -> impl Iterator<Item = (Self, &'static str)> {
+        let all = ACTIONS.into_iter().map(|(action, name, ..)| (action, name));
+        all.filter(|(action, _)| *action != Self::Quit || !cfg!(target_family = "wasm"))
+    }
+
     pub fn keys(self) -> KeyboardShortcut {
         let (.., modifiers, key) = ACTIONS[self as usize];
         KeyboardShortcut::new(modifiers, key)
@@ -119,7 +127,7 @@ impl Panels {
             return Vec::new();
         }
         let is_typing = ui.ctx().egui_wants_keyboard_input();
-        let mut keys = ACTIONS.map(|(action, ..)| (action, action.keys())).to_vec();
+        let mut keys = Vec::from_iter(Action::offered().map(|(action, _)| (action, action.keys())));
         keys.push((Action::Redo, KeyboardShortcut::new(CTRL, Key::Y)));
         // A Mac's keyboard labels Backspace as Delete.
         if ui.ctx().os().is_mac() {
@@ -179,6 +187,7 @@ impl Panels {
             (Action::Export, _) if scene.single::<Export>().is_some() => state.send(Command::Export),
             (Action::Export | Action::ExportAs, _) => state.prompt = Some(Prompt::for_export(app)),
             (Action::Screenshot, _) => state.prompt = ask_for(FilePurpose::Screenshot),
+            (Action::Share, _) => state.send(Command::Share),
             (Action::Palette, _) => self.palette = Some(Default::default()),
             (Action::Quit, _) => state.prompt = Some(Prompt::Leave(Command::Quit)),
             (Action::Undo, _) => state.send(Command::Undo),

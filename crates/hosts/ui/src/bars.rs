@@ -14,9 +14,12 @@ impl Panels {
     pub(crate) fn menu_bar(&mut self, ui: &mut Ui, app: &AppView) {
         MenuBar::new().ui(ui, |ui| {
             ui.menu_button("File", |ui| {
-                self.sections(ui, app, &[&[Start, Open, Save, SaveAs], &[Import, Export, ExportAs, Screenshot]]);
-                ui.separator();
-                self.menu_items(ui, app, &[Quit]);
+                self.sections(ui, app, &[&[Start, Open, Save, SaveAs], &[Import, Export, ExportAs, Screenshot, Share]]);
+                // A page is closed by its browser.
+                if !cfg!(target_family = "wasm") {
+                    ui.separator();
+                    self.menu_items(ui, app, &[Quit]);
+                }
             });
             ui.menu_button("Edit", |ui| {
                 self.sections(

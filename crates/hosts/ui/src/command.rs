@@ -55,6 +55,8 @@ pub enum Command {
     Import(Box<ImportChoice>),
     Export,
     Screenshot(PathBuf),
+    /// Copies a link that holds the scene, or writes it as one file if it is too large for that.
+    Share,
     /// Draws a thumbnail of the scene with each of these edits. An empty list stops the drawing.
     Vary(Vec<Edit>),
     CancelJob(usize),

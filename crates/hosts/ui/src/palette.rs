@@ -5,7 +5,7 @@ use talweg_scene::Entity;
 use talweg_scene::components::Camera;
 use talweg_scene::schema::ComponentKind;
 
-use crate::actions::{ACTIONS, Action};
+use crate::actions::Action;
 use crate::viewport::Tool;
 use crate::{AppView, Command, Panels, adding, controls, named, title_of, viewport};
 
@@ -39,7 +39,7 @@ fn entries(context: &Context, app: &AppView) -> Vec<Entry> {
     let scene = app.scene;
     let mut entries = Vec::new();
     let mut offer = |title: String, keys: &str, effect| entries.push(Entry { title, keys: keys.to_owned(), effect });
-    for (action, name, ..) in ACTIONS.into_iter().filter(|(action, ..)| *action != Action::Palette) {
+    for (action, name) in Action::offered().filter(|(action, _)| *action != Action::Palette) {
         offer(name.to_owned(), &context.format_shortcut(&action.keys()), Effect::Perform(action));
     }
     for (tool, key, name) in viewport::tools_for(app) {

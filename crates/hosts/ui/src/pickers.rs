@@ -42,7 +42,10 @@ impl Picker<'_> {
 }
 
 pub fn files_in(folder: &Path, extensions: &[&str]) -> Vec<String> {
-    let names = folder.read_dir().into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let names = talweg_platform::storage()
+        .list(folder)
+        .into_iter()
+        .filter_map(|entry| Some(entry.file_name()?.to_str()?.to_owned()));
     let fits = |name: &String| extensions.iter().any(|extension| paths::has_extension(name.as_ref(), extension));
     let mut names: Vec<_> = names.filter(fits).collect();
     names.sort();

@@ -31,7 +31,7 @@ fn through_python(python: &Path) -> anyhow::Result<()> {
     let mut ratios = Vec::new();
     for _ in 0..9 {
         let (outcome, secs) = timed(|| {
-            let mut engine = Engine::new(Host::new(LazyGpu::absent(), talweg_desktop::storage()), Settings::default());
+            let mut engine = Engine::new(Host::new(LazyGpu::absent(), talweg_platform::storage()), Settings::default());
             let goal = Goal::Export(ExportRequest { output: Some("height.r32".into()), ..ExportRequest::default() });
             let request = engine.open(&path, goal)?;
             ensure!(!engine.build_to_end(&request).is_broken, "alpine did not build");
@@ -50,7 +50,7 @@ fn through_python(python: &Path) -> anyhow::Result<()> {
 
 fn chunks() -> anyhow::Result<()> {
     println!("\nThe heights of continent at 257");
-    let storage = talweg_desktop::storage();
+    let storage = talweg_platform::storage();
     let (file, scene) = SceneFile::open(&root().join("scenes/continent/scene.ron"), &storage)?;
     let source = Source { file: &file, scene: &scene, time_secs: 0.0 };
     let new_runner = || Runner::new(storage.clone(), LazyGpu::absent, 0);
@@ -73,7 +73,10 @@ fn chunks() -> anyhow::Result<()> {
 
 /// Python drives the code that C calls, and its own memory counts too.
 fn streaming(python: &Path) -> anyhow::Result<()> {
-    println!("\nThe heights of 1,000 chunks in a row, and every 25th's scatter, under a cap of {} MiB", CAP_BYTES >> 20);
+    println!(
+        "\nThe heights of 1,000 chunks in a row, and every 25th's scatter, under a cap of {} MiB",
+        CAP_BYTES >> 20
+    );
     let script = format!(
         "import sys, talweg
 scene = talweg.open(sys.argv[1], memory={CAP_BYTES})

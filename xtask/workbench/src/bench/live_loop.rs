@@ -102,7 +102,7 @@ fn completion() -> anyhow::Result<()> {
     std::fs::write(&path, &text)?;
     let cursor = Cursor { path: &path, text: &text, byte: text.rfind("ve_1").context("it has no call")? };
     let check = median_of(SAVES, || Ok(timed(|| check_path(&path, &[], &library(), &mut Checked::default())).1))?;
-    let complete = median_of(SAVES, || Ok(timed(|| cursor.completions(&mut talweg_desktop::files())).1))?;
+    let complete = median_of(SAVES, || Ok(timed(|| cursor.completions(&mut talweg_platform::files())).1))?;
     print_time("completing a name", complete);
     print_ratio("over checking it", complete / check, Target::AtMost(2.0));
     Ok(())

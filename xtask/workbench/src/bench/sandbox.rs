@@ -114,7 +114,7 @@ fn tick_secs(gpu: &Gpu, entities: &str, shader: &str) -> anyhow::Result<f64> {
     let path = folder.path().join("scene.ron");
     std::fs::write(&path, format!("(version: 3, entities: [{entities}])"))?;
     std::fs::write(folder.path().join("it.wgsl"), shader)?;
-    let host = Host::new(gpu.into(), talweg_desktop::storage());
+    let host = Host::new(gpu.into(), talweg_platform::storage());
     let mut engine = Engine::new(host.clone(), Settings::default());
     let request = Request { is_frame_given: true, ..engine.open(&path, Goal::Simulation(Default::default()))? };
     let report = engine.build_to_end(&request);

@@ -92,7 +92,7 @@ fn water_of(runtime: &Runtime) -> &Water {
 fn run_tick(gpu: &Gpu, runtime: &mut Runtime) -> talweg_graph::Result<()> {
     let context = Context {
         gpu: &gpu.into(),
-        clock: talweg_desktop::CLOCK,
+        clock: talweg_platform::CLOCK,
         cancel: &CancelFlag::default(),
         progress: &|_, _| {},
     };

@@ -15,6 +15,11 @@ Examples:
   talweg new isle --from isle.png --size 4000 --height-range -40..600
   talweg new gorge --from 803.png --encoding terrarium --cell-size 61.8";
 
+pub const SHARE: &str = "\
+Examples:
+  talweg share hills
+  talweg share survey -o survey.talweg";
+
 pub const CHECK: &str = "\
 Examples:
   talweg check hills

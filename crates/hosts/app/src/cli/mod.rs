@@ -90,6 +90,9 @@ pub enum Command {
     /// Run a scene over ranges of settings and seeds, and write the counts and sums of all runs as one table
     #[command(after_help = examples::SWEEP)]
     Sweep(Sweep),
+    /// Print a link that holds a whole scene, or write it as one file
+    #[command(after_help = examples::SHARE)]
+    Share(Share),
     /// Rewrite a scene in the newest format version, with the same land
     #[command(after_help = examples::UPGRADE)]
     Upgrade(Upgrade),
@@ -140,14 +143,14 @@ impl Command {
             Self::Render(Render { batch, .. })
             | Self::Export(Export { batch, .. })
             | Self::Simulate(Simulate { batch, .. }) => batch.json,
-            Self::Lsp { .. } | Self::Completions { .. } => false,
+            Self::Share(_) | Self::Lsp { .. } | Self::Completions { .. } => false,
         }
     }
 }
 
 #[derive(Args)]
 pub struct Editor {
-    /// A .ron file, or a folder that holds scene.ron [default: a showcase]
+    /// A .ron file, a folder that holds scene.ron, a link or a .talweg file [default: a showcase]
     pub scene: Option<PathBuf>,
     #[command(flatten)]
     pub build: BuildOptions,
@@ -160,7 +163,7 @@ pub struct New {
     pub folder: PathBuf,
     #[arg(long, value_name = "NAME", default_value = "blank", ignore_case = true, value_parser = PossibleValuesParser::new(templates::names()))]
     pub template: String,
-    /// Take the land from this file, which is copied into DIR
+    /// Take the land from this file, which is copied into DIR; or the whole scene from a link or a .talweg file
     #[arg(long, value_name = "HEIGHTMAP", id = "heightmap")]
     pub from: Option<PathBuf>,
     /// Print the result as JSON
@@ -168,6 +171,18 @@ pub struct New {
     pub json: bool,
     #[command(flatten)]
     pub scale: Scale,
+}
+
+#[derive(Args)]
+pub struct Share {
+    /// A .ron file, or a folder that holds scene.ron
+    pub scene: PathBuf,
+    /// Write this .talweg file in place of a link
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Override a shader parameter or a field in what is shared
+    #[arg(long = "set", value_name = "ENTITY.NAME=VALUE")]
+    pub settings: Vec<Setting>,
 }
 
 #[derive(Args)]
@@ -297,10 +312,10 @@ pub struct Export {
     /// The file to write, whose extension chooses the format; or a folder, for an engine or of tiles [default: the scene's `export`]
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
-    /// Write a folder in this engine's sizes, axes and encodings
+    /// Write a folder in this engine's sizes, axes and encodings; or for `web`, a page that shows the scene
     #[arg(long = "for", value_name = "ENGINE", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(&GameEngine::NAMES[1..]).try_map(|name| name.parse::<GameEngine>()))]
-    pub engine: Option<GameEngine>,
+    #[arg(value_parser = PossibleValuesParser::new(GameEngine::NAMES[1..].iter().chain(&["web"])).map(Destination::named))]
+    pub destination: Option<Destination>,
     /// Only this part of the terrain, on a finer grid: the x and z of its middle, and its side, in metres
     #[arg(long, value_name = "X,Z,SIDE", allow_hyphen_values = true, value_parser = values::window, conflicts_with_all = ["tile", "slurm"])]
     pub window: Option<WindowExtent>,
@@ -332,6 +347,18 @@ pub struct Export {
     /// Seconds
     #[arg(long, value_name = "S", default_value = "0", allow_hyphen_values = true, value_parser = seconds)]
     pub time: f32,
+}
+
+#[derive(Clone, Copy)]
+pub enum Destination {
+    Engine(GameEngine),
+    Web,
+}
+
+impl Destination {
+    fn named(name: String) -> Self {
+        name.parse().map_or(Self::Web, Self::Engine)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -460,11 +487,11 @@ impl BuildOptions {
         };
         self.adapter.choose();
         if let Some(bytes) = self.memory {
-            talweg_desktop::cap_memory(bytes);
+            talweg_platform::cap_memory(bytes);
         }
         let cache_folder = if self.no_cache { None } else { dirs::cache_dir().map(|folder| folder.join("talweg")) };
         if let Some(folder) = &cache_folder {
-            talweg_desktop::keep_digests_in(&folder.join("digests"));
+            talweg_platform::keep_digests_in(&folder.join("digests"));
         }
         Options { backend, cache_folder, erodes: !self.no_erosion, polls: self.poll, ..Options::batch(library) }
     }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use talweg_core::Diagnostic;
-use talweg_desktop::disk::scene_path;
 use talweg_document::Document;
 use talweg_engine::Goal;
 use talweg_gpu::{Gpu, LazyGpu};
 use talweg_graph::StageReport;
+use talweg_platform::disk::scene_path;
 use talweg_render::Renderer;
 use talweg_session::{DeviceRetries, Options, Session};
 use talweg_shader::Library;

@@ -3,7 +3,6 @@
 use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::{Diagnostic, limits};
-use talweg_desktop::disk::scene_path;
 use talweg_document::Document;
 use talweg_engine::Goal;
 use talweg_export::{BakedExport, ExportRequest};
@@ -11,14 +10,20 @@ use talweg_exporter::{WorldPlan, write_export};
 use talweg_fields::Dims;
 use talweg_gpu::LazyGpu;
 use talweg_graph::Context;
+use talweg_platform::disk::scene_path;
 use talweg_scene::components;
 use talweg_shader::Library;
 
 use super::batch::{Bar, Builder, OnDevice, Outcome};
 use super::{Printer, interrupt, slurm};
-use crate::cli::{Cli, Export, SlurmJob};
+use crate::cli::{Cli, Destination, Export, SlurmJob};
 
 pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow::Result<bool> {
+    let engine = match arguments.destination {
+        Some(Destination::Web) => return super::web_page::export_page(arguments, library, printer),
+        Some(Destination::Engine(engine)) => Some(engine),
+        None => None,
+    };
     for side in arguments.resolution.into_iter().flatten() {
         let most = limits::SAMPLES_A_SIDE;
         let most_in_tiles = limits::WORLD_SAMPLES_A_SIDE;
@@ -35,7 +40,7 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
     }
     let request = ExportRequest {
         output: arguments.output.clone(),
-        engine: arguments.engine,
+        engine,
         resolution: arguments.resolution.map(|[columns, rows]| Dims::new(columns as usize, rows as usize)),
         window: arguments.window,
         maps: arguments.maps.clone(),
@@ -43,7 +48,7 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
         mesh_error_meters: arguments.mesh_error,
         builds_tiles_apart: arguments.batch.build.memory.is_some() || is_distributed(arguments),
     };
-    request.check_output(&talweg_desktop::storage())?;
+    request.check_output(&talweg_platform::storage())?;
     let mut builder = Builder::start(&arguments.batch, library, Goal::Export(request), arguments.time, printer)?;
     builder.write_each(|OnDevice { gpu, session, .. }| {
         if let Some(world) = session.status().world() {
@@ -69,7 +74,7 @@ fn write_world(world: &WorldPlan, gpu: &LazyGpu, arguments: &Export, printer: Pr
     interrupt::deferred(|cancel| {
         let context = Context {
             gpu,
-            clock: talweg_desktop::CLOCK,
+            clock: talweg_platform::CLOCK,
             cancel,
             progress: &|step, share_done| bar.show(step, share_done),
         };

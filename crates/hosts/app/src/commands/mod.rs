@@ -8,11 +8,13 @@ mod info;
 mod interrupt;
 mod printer;
 mod render;
+mod share;
 mod simulate;
 mod slurm;
 mod sweep;
 mod table;
 mod upgrade;
+mod web_page;
 
 use std::time::Instant;
 
@@ -22,24 +24,28 @@ pub use export::export;
 pub use info::info;
 pub use printer::Printer;
 pub use render::render;
+pub use share::{share, site};
 pub use simulate::simulate;
 pub use sweep::sweep;
-use talweg_desktop::on_big_stack;
+use talweg_document::sharing::Shared;
 use talweg_document::{Checked, Import, check_path, templates};
 use talweg_graph::StageReport;
+use talweg_platform::on_big_stack;
 use talweg_shader::Library;
 pub use upgrade::upgrade;
 
 use crate::cli::{Check, New};
 
 pub fn new(arguments: &New, library: &Library, printer: Printer) -> anyhow::Result<bool> {
-    let import = match &arguments.from {
+    let shared = arguments.from.as_deref().filter(|from| Shared::is_meant_by(from));
+    let import = match arguments.from.as_ref().filter(|_| shared.is_none()) {
         Some(path) => Some(Import::read(path, &arguments.scale.options())?),
         None => None,
     };
-    let scene = match &import {
-        Some(import) => templates::create_from(library, &arguments.template, &arguments.folder, import)?,
-        None => templates::create(library, &arguments.template, &arguments.folder)?,
+    let scene = match (shared, &import) {
+        (Some(shared), _) => Shared::read(shared)?.write_into(&arguments.folder)?,
+        (None, Some(import)) => templates::create_from(library, &arguments.template, &arguments.folder, import)?,
+        (None, None) => templates::create(library, &arguments.template, &arguments.folder)?,
     };
     if let Some(import) = &import {
         let dims = import.dem.dims();

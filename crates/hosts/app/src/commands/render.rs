@@ -7,13 +7,13 @@ use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::paths::cannot_write;
 use talweg_core::{Diagnostic, LinearPicture, LinearPixel, Picture, paths};
-use talweg_desktop::disk;
 use talweg_document::Document;
 use talweg_engine::{CloseUp, Drawable, Goal};
 use talweg_fields::{Dims, FieldInfo, Land, WindowExtent};
 use talweg_formats::{Animation, AnimationFormat};
 use talweg_gpu::Gpu;
 use talweg_graph::StageReport;
+use talweg_platform::disk;
 use talweg_render::{DrawError, FrameParams, Quality, Renderer, View};
 use talweg_scene::components::{Camera, Placement, Terrain};
 use talweg_session::Session;
@@ -22,8 +22,8 @@ use talweg_shader::Library;
 use super::Printer;
 use super::batch::{Builder, OnDevice, Outcome};
 use crate::cli::{Cli, MAX_FRAMES, Render};
-use crate::overlay;
-use crate::pictures::{write_linear_picture, write_picture};
+use talweg_editor::overlay;
+use talweg_editor::pictures::{write_linear_picture, write_picture};
 
 const MAX_PIXELS_A_SIDE: u64 = talweg_core::limits::PIXELS_A_SIDE as u64;
 const FRAMES_A_SECOND: f32 = 30.0;
@@ -57,7 +57,7 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
     let goal = Goal::Picture(view_of(arguments));
     let mut builder = Builder::start(&arguments.batch, library, goal, arguments.time.from_secs, printer)?;
     let pixel_bytes = if is_linear { size_of::<LinearPixel>() } else { size_of::<[u8; 4]>() };
-    let fits = talweg_desktop::storage().memory.check_bytes("the picture", (width * height) as usize * pixel_bytes);
+    let fits = talweg_platform::storage().memory.check_bytes("the picture", (width * height) as usize * pixel_bytes);
     fits.map_err(|cause| anyhow::anyhow!("--size {width}x{height}: {cause}"))?;
     if arguments.view.parse::<View>().is_err() {
         check_field(builder.on_device().session.document(), &arguments.view);

@@ -21,7 +21,7 @@ pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> an
     };
     let request = arguments.output.clone().map(request);
     if let Some(request) = &request {
-        request.check_output(&talweg_desktop::storage())?;
+        request.check_output(&talweg_platform::storage())?;
     }
     let goal = Goal::Simulation(SimulationRequest {
         export: request,

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 use talweg_core::Diagnostic;
-use talweg_desktop::disk::scene_path;
 use talweg_document::Document;
 use talweg_engine::{Engine, Goal, Request, Settings, SimulationRequest};
 use talweg_gpu::LazyGpu;
 use talweg_graph::StageReport;
+use talweg_platform::disk::scene_path;
 use talweg_scene::{Edit, Scene};
 use talweg_shader::Library;
 
@@ -18,7 +18,7 @@ use super::table::Table;
 use crate::cli::{MAX_RUNS, SettingRange, Sweep};
 
 pub fn sweep(arguments: &Sweep, library: &Library, printer: Printer) -> anyhow::Result<bool> {
-    talweg_desktop::on_big_stack(|| run_all(arguments, library, printer))
+    talweg_platform::on_big_stack(|| run_all(arguments, library, printer))
 }
 
 fn run_all(arguments: &Sweep, library: &Library, printer: Printer) -> anyhow::Result<bool> {

@@ -45,7 +45,7 @@ impl Table {
             let suffix = if self.labels.contains(name) { ".total" } else { "" };
             header.push(as_text(name) + suffix);
         }
-        let written = talweg_desktop::disk::write_whole(path, |file| {
+        let written = talweg_platform::disk::write_whole(path, |file| {
             let mut writer = csv::Writer::from_writer(file);
             writer.write_record(&header)?;
             for row in &self.rows {

@@ -1,8 +1,8 @@
 //! `talweg upgrade`.
 
 use serde_json::json;
-use talweg_desktop::disk::scene_path;
 use talweg_document::save_scene;
+use talweg_platform::disk::scene_path;
 use talweg_scene_file::{Migration, SceneFile, VERSION};
 
 use super::Printer;
@@ -10,7 +10,7 @@ use crate::cli::Upgrade;
 
 pub fn upgrade(arguments: &Upgrade, printer: Printer) -> anyhow::Result<bool> {
     let path = scene_path(&arguments.scene);
-    let (file, scene) = SceneFile::open(&path, &talweg_desktop::storage())?;
+    let (file, scene) = SceneFile::open(&path, &talweg_platform::storage())?;
     let name = path.display();
     let Migration { from_version, changes } = &file.migration;
     if *from_version == VERSION {

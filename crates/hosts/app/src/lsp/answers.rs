@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use lsp_types::{CompletionItemKind, TextEdit};
 use serde_json::{Value, json};
 use talweg_core::paths;
-use talweg_desktop::disk;
 use talweg_language::{Completion, Completions, Cursor, Definition, Home, Hover, Kind, Signature};
+use talweg_platform::disk;
 use talweg_shader::Library;
 
 use super::buffers::{Buffers, range_of};

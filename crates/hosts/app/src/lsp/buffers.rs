@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use lsp_types::{Position, TextDocumentPositionParams, Url};
 use talweg_core::{Files, limits, text};
-use talweg_desktop::disk;
-use talweg_desktop::disk::identity;
 use talweg_language::Cursor;
+use talweg_platform::disk;
+use talweg_platform::disk::identity;
 
 #[derive(Clone, Default)]
 pub struct Buffers(BTreeMap<Url, (PathBuf, Arc<str>)>);
@@ -32,7 +32,7 @@ impl Buffers {
     }
 
     pub fn files(&self) -> Files {
-        talweg_desktop::files().with_unsaved(self.texts())
+        talweg_platform::files().with_unsaved(self.texts())
     }
 
     pub fn cursor_at(&self, place: &TextDocumentPositionParams) -> Option<Cursor<'_>> {

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use lsp_types::{DiagnosticSeverity, PublishDiagnosticsParams, Url};
 use talweg_core::paths;
-use talweg_desktop::disk::identity;
 use talweg_document::check_unsaved;
+use talweg_platform::disk::identity;
 use talweg_shader::Library;
 
 use super::answers::library_folder;

@@ -39,8 +39,7 @@ pub fn serve(library: &Library) -> anyhow::Result<()> {
     let publish = move |parameters| {
         _ = sender.send(Notification::new(notices::PublishDiagnostics::METHOD.to_owned(), parameters).into())
     };
-    let checker =
-        talweg_desktop::spawn_with_big_stack("checker", move || diagnostics::follow(&to_check, &library, publish))?;
+    let checker = talweg_platform::threads::spawn("checker", move || diagnostics::follow(&to_check, &library, publish));
 
     let mut buffers = Buffers::default();
     for message in &connection.receiver {

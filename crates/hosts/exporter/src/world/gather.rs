@@ -2,11 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::time::Instant;
 
 use talweg_core::{Diagnostic, limits, paths};
-use talweg_desktop::disk;
-use talweg_desktop::record::Previous;
 use talweg_export::baked::Part;
 use talweg_export::items::Item;
 use talweg_export::targets::unity;
@@ -14,6 +11,9 @@ use talweg_export::{BakedExport, Content, targets};
 use talweg_fields::{Domain, FieldId, HEIGHT};
 use talweg_formats::join_pictures;
 use talweg_graph::FieldSet;
+use talweg_platform::Instant;
+use talweg_platform::disk;
+use talweg_platform::record::Previous;
 
 use super::tile::spanning;
 use super::{PREVIOUS_RECORD, World, WorldPlan};

@@ -12,14 +12,14 @@ mod whole_land;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
 use talweg_core::{Diagnostic, Key, format_bytes, paths};
-use talweg_desktop::DiskCache;
 use talweg_erosion::drainage::Lakes;
 use talweg_erosion::fills_hollows;
 use talweg_fields::{FieldId, HEIGHT, LAKE, RIVER_WATER, Window};
 use talweg_graph::{BuildError, BuildRequest, Context, StageReport, Tiles};
+use talweg_platform::DiskCache;
+use talweg_platform::Instant;
 
 use crate::write::record_of;
 
@@ -65,6 +65,9 @@ impl WorldPlan {
     }
 
     fn check(&self) -> Result<(), String> {
+        if cfg!(target_family = "wasm") {
+            return Err("tiles that are built apart need a disk; export this with the desktop program".to_owned());
+        }
         let Self { plan, build, .. } = self;
         let tiles = Tiles::new(build, plan.tiling.spacing());
         let bytes_a_sample = plan.peak_bytes_a_sample(build.graph.peak_bytes_a_sample());
@@ -162,7 +165,7 @@ impl WorldPlan {
         }
         needed_bytes +=
             4 * self.kept_fields().len() * windows.iter().map(|(_, window)| window.dims.samples()).sum::<usize>();
-        let free_bytes = folder.ancestors().find_map(|folder| fs4::available_space(folder).ok()).unwrap_or(u64::MAX);
+        let free_bytes = talweg_platform::disk::free_bytes(&folder).unwrap_or(u64::MAX);
         if needed_bytes as u64 <= free_bytes {
             return Ok(());
         }

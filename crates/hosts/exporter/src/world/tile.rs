@@ -6,13 +6,13 @@ use std::io::Write;
 use std::sync::Arc;
 
 use talweg_core::{Diagnostic, Key, Keyed, ResultStore, paths};
-use talweg_desktop::disk;
-use talweg_desktop::record::checksum;
 use talweg_export::baked::Part;
 use talweg_export::lists::List;
 use talweg_export::{BakedExport, scatter, water};
 use talweg_fields::{FieldId, Grid, HEIGHT, Interpolation, LAKE, RIVER_WATER, Window};
 use talweg_graph::{BuildError, Cache, Context, Evaluator, FieldSet, StageReport, Tiles};
+use talweg_platform::disk;
+use talweg_platform::record::checksum;
 use talweg_scene::components::GameEngine;
 
 use super::{PREVIOUS_RECORD, WholeLand, WorldPlan};

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use talweg_core::{Diagnostic, limits, paths};
-use talweg_desktop::disk;
-use talweg_desktop::record::checksum_of;
 use talweg_erosion::drainage::Lakes;
+use talweg_platform::disk;
+use talweg_platform::record::checksum_of;
 
 use super::WorldPlan;
 

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use outline::{Mark, Outline};
 use talweg_core::{Files, TextPosition, limits, paths, text};
-use talweg_desktop::disk;
 use talweg_fields::FieldInfo;
+use talweg_platform::disk;
 use talweg_scene::schema::{ComponentKind, Shape};
 
 use crate::wgsl::Shader;
@@ -123,13 +123,10 @@ impl<'a> SceneText<'a> {
     /// The files that suit `key` in the folder that has been typed, after the built-in meshes if `key` is `mesh`.
     fn files_for(&self, key: &str, typed: &str) -> Vec<Completion> {
         let folder = &typed[..typed.rfind('/').map_or(0, |slash| slash + 1)];
-        let paths = std::fs::read_dir(Path::new(".").join(self.resolve(folder)))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
+        let storage = talweg_platform::storage();
+        let paths = storage.list(&self.resolve(folder)).into_iter();
         let fitting = paths.filter(|path| {
-            path.is_dir()
+            storage.is_folder(path)
                 || (!paths::has_extension(path, "ron") && paths::has_extension(path, "wgsl") == (key == "shader"))
         });
         let mut names: Vec<_> = fitting
@@ -171,7 +168,7 @@ impl<'a> SceneText<'a> {
         match mark.key {
             Some(key) if FILE_KEYS.contains(&key) => {
                 let path = disk::in_any_case(&self.resolve(name));
-                path.is_file().then(|| at(&path, TextPosition::of("", 0..0)))
+                talweg_platform::storage().is_file(&path).then(|| at(&path, TextPosition::of("", 0..0)))
             }
             Some(_) => {
                 // A solver's member is `ENTITY.MEMBER`.

@@ -171,10 +171,10 @@ fn members_of(owner: Type) -> Vec<Completion> {
 }
 
 fn modules_in(folder: &Path) -> Vec<Completion> {
-    let paths =
-        std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten().map(|entry| entry.path());
+    let storage = talweg_platform::storage();
+    let paths = storage.list(folder).into_iter();
     let stems = paths
-        .filter(|path| path.is_dir() || paths::has_extension(path, "wgsl"))
+        .filter(|path| storage.is_folder(path) || paths::has_extension(path, "wgsl"))
         .filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()));
     let mut names: Vec<_> =
         stems.filter(|stem| stem.chars().all(|letter| letter.is_alphanumeric() || letter == '_')).collect();

@@ -5,11 +5,12 @@ mod playback_loop;
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use talweg_fields::FieldId;
 use talweg_gpu::LazyGpu;
+use talweg_platform::Instant;
+use talweg_platform::threads::{self, JoinHandle};
 
 pub use messages::{Playback, PlayerCommand};
 use playback_loop::PlaybackLoop;
@@ -48,10 +49,10 @@ impl Player {
         let gpu = gpu.clone();
         let outbox = Arc::clone(&mailbox);
         let flag = cancel.clone();
-        let thread = std::thread::spawn(move || {
+        let thread = threads::spawn("player", move || {
             let context = Context {
                 gpu: &LazyGpu::from(&gpu),
-                clock: talweg_desktop::CLOCK,
+                clock: talweg_platform::CLOCK,
                 cancel: &flag,
                 progress: &|_, _| {},
             };
@@ -99,7 +100,9 @@ impl PlayerThread<'_> {
         while let Err(failure) = self.play(first.take()) {
             self.publish(Playback { failure: Some(Arc::new(failure)), ..Playback::default() });
             // Pausing is the answer to a failure, and no reason to try again.
-            match self.commands.iter().find(|command| !matches!(command, PlayerCommand::Pace(0.0))) {
+            match std::iter::from_fn(|| threads::receive(&self.commands))
+                .find(|command| !matches!(command, PlayerCommand::Pace(0.0)))
+            {
                 Some(PlayerCommand::Follow(newer)) => self.setup = *newer,
                 None => return,
                 other => first = other,
@@ -135,11 +138,11 @@ impl PlayerThread<'_> {
                 is_stale = false;
             }
             let wait = match (playback_loop.is_running(), playback_loop.is_behind) {
-                (true, true) => Duration::ZERO,
+                (true, true) => threads::BRIEFEST_WAIT,
                 (true, false) => POLL_INTERVAL,
                 (false, _) => Duration::MAX,
             };
-            let first = match self.commands.recv_timeout(wait) {
+            let first = match threads::receive_within(&self.commands, wait) {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 first => first.ok(),
             };

@@ -1,11 +1,12 @@
 //! A runtime with its history, under a player's commands.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use talweg_core::{Diagnostic, Key};
 use talweg_fields::{FieldId, Grid, WaterBudget};
 use talweg_graph::{BuildError, Context, Result};
+use talweg_platform::Instant;
 use talweg_processes::{LiveProcesses, LiveState, ProcessSetup, SystemsFrame, Totals, add_to_totals};
 use talweg_runtime::{Continuity, Frame, FrameUse, LiveFields, Runtime, RuntimeSetup, TIMELINE_BUDGET_BYTES, Timeline};
 use talweg_water::RunningWater;

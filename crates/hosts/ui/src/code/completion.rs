@@ -2,8 +2,8 @@
 
 use egui::text_edit::TextEditOutput;
 use egui::{Area, Button, Event, EventFilter, Frame, Id, Key, Modifiers, Order, RichText, Ui};
-use talweg_desktop::TextFile;
 use talweg_language::{Completion, Completions, Cursor};
+use talweg_platform::TextFile;
 
 use super::{caret, insight};
 
@@ -95,7 +95,7 @@ impl CompletionList {
 
     /// Fills the list. Names that start with the typed text come before names that only contain it.
     fn offer(&mut self, file: &TextFile, byte: usize) {
-        let mut all = Cursor { path: &file.path, text: &file.text, byte }.completions(&mut talweg_desktop::files());
+        let mut all = Cursor { path: &file.path, text: &file.text, byte }.completions(&mut talweg_platform::files());
         let typed = &file.text[all.typed.clone()];
         let place_in = |item: &Completion| {
             item.name.to_lowercase().find(&typed.to_lowercase()).filter(|&at| at == 0 || typed.len() > 2)

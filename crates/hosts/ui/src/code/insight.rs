@@ -2,8 +2,8 @@
 
 use egui::text_edit::TextEditOutput;
 use egui::{CursorIcon, Id, Key, Label, Modifiers, TextStyle, Ui};
-use talweg_desktop::TextFile;
 use talweg_language::{Cursor, Definition, Signature};
+use talweg_platform::TextFile;
 
 use super::caret;
 use super::highlight::highlighted;
@@ -25,7 +25,7 @@ pub fn describe(ui: &mut Ui, code: &str, doc: &str) {
 /// Describes the name under the pointer, and returns a definition that is asked for.
 pub fn show(ui: &Ui, page: &TextEditOutput, file: &TextFile) -> Option<Definition> {
     let response = &page.response;
-    let files = &mut talweg_desktop::files();
+    let files = &mut talweg_platform::files();
     if response.has_focus() && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::G)) {
         return cursor_in(file, caret::selection(ui.ctx(), response.id, &file.text)?.end).definition(files);
     }
@@ -49,7 +49,7 @@ pub fn show(ui: &Ui, page: &TextEditOutput, file: &TextFile) -> Option<Definitio
 /// Shows the signature of the call around the caret, on one line, with the current parameter underlined.
 pub fn signature(ui: &mut Ui, id: Id, file: &TextFile) {
     let byte = caret::selection(ui.ctx(), id, &file.text).map(|bytes| bytes.end);
-    let found = byte.and_then(|byte| cursor_in(file, byte).signature(&mut talweg_desktop::files()));
+    let found = byte.and_then(|byte| cursor_in(file, byte).signature(&mut talweg_platform::files()));
     let Signature { code, parameters, active, .. } = found.unwrap_or_default();
     let mut job = highlighted(&code, &TextStyle::Monospace.resolve(ui.style()));
     let mut start = 0;

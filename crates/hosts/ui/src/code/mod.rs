@@ -14,8 +14,8 @@ use std::path::Path;
 
 use egui::{Button, Key, Modifiers, TextEdit, Ui};
 use talweg_core::Diagnostic;
-use talweg_desktop::TextFile;
 use talweg_language::{Definition, Home};
+use talweg_platform::TextFile;
 use talweg_scene::ShaderFile;
 
 use crate::{AppView, Command, UiState, controls, named, theme};
@@ -64,8 +64,8 @@ impl CodeEditor {
             && self.followed.as_ref() != Some(&written)
         {
             if self.jump.is_none() {
-                let path = talweg_desktop::disk::in_any_case(&app.folder.join(written.replace('\\', "/")));
-                state.send_if(path.is_file(), Command::OpenCode(path, None));
+                let path = talweg_platform::disk::in_any_case(&app.folder.join(written.replace('\\', "/")));
+                state.send_if(talweg_platform::storage().is_file(&path), Command::OpenCode(path, None));
             }
             self.followed = Some(written);
         }

@@ -6,8 +6,8 @@ use egui::text::{CCursor, CCursorRange};
 use egui::text_edit::TextEditOutput;
 use egui::{Align, Align2, Frame, Id, Key, Modifiers, Panel, Rect, ScrollArea, Shape, TextEdit, TextStyle, Ui, pos2};
 use talweg_core::Diagnostic;
-use talweg_desktop::TextFile;
 use talweg_language::{Definition, toggle_comments};
+use talweg_platform::TextFile;
 
 use super::completion::CompletionList;
 use super::highlight::highlighted;

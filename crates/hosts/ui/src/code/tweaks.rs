@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use egui::text_edit::TextEditOutput;
 use egui::{CursorIcon, Rect, Sense, Ui, UiBuilder};
-use talweg_desktop::TextFile;
 use talweg_language::{ColourLiteral, NumberLiteral};
+use talweg_platform::TextFile;
 use talweg_scene::Srgb;
 
 use super::caret;

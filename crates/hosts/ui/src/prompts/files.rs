@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Key, TextEdit, Ui};
 use talweg_core::paths;
-use talweg_desktop::disk;
-use talweg_desktop::disk::scene_path;
+use talweg_platform::disk;
+use talweg_platform::disk::scene_path;
 
 use crate::{AppView, Command, FilePurpose, Prompt, UiState, controls};
 
 /// The folder that prompts suggest: the scene's folder, or the working directory for a draft.
 pub fn usual_folder(app: &AppView) -> PathBuf {
     let folder = if app.has_home { app.folder } else { Path::new("") };
-    std::path::absolute(Path::new(".").join(folder)).unwrap_or_default()
+    disk::absolute(folder)
 }
 
 impl Prompt {
@@ -38,13 +38,16 @@ pub fn show(ui: &mut Ui, purpose: FilePurpose, path: &mut String, is_new: bool, 
         controls::focused(TextEdit::singleline(path).desired_width(f32::INFINITY), ui, is_new).labelled_by(label.id);
 
     let typed = Path::new(path.trim());
+    // The editor itself tells what is wrong with a link.
+    let is_link = purpose == FilePurpose::Open && path.contains('#');
     let target = match purpose {
+        _ if is_link && !disk::is_taken(typed) => typed.to_owned(),
         FilePurpose::Open | FilePurpose::SaveAs => scene_path(typed),
         _ if paths::has_extension(typed, "png") => typed.to_owned(),
         _ => typed.with_added_extension("png"),
     };
-    let is_taken = purpose != FilePurpose::Open && target.exists();
-    let is_possible = !path.trim().is_empty() && (purpose != FilePurpose::Open || target.exists());
+    let is_taken = purpose != FilePurpose::Open && disk::is_taken(&target);
+    let is_possible = !path.trim().is_empty() && (purpose != FilePurpose::Open || is_link || disk::is_taken(&target));
     match purpose {
         _ if is_taken => ui.colored_label(
             ui.visuals().warn_fg_color,

@@ -2,7 +2,7 @@
 
 use egui::{Grid, ScrollArea, Ui};
 
-use crate::actions::ACTIONS;
+use crate::actions::Action;
 
 const GESTURES: [(&str, &str); 18] = [
     ("Select", "Click"),
@@ -27,7 +27,9 @@ const GESTURES: [(&str, &str); 18] = [
 
 pub fn show(ui: &mut Ui) {
     ui.heading("Shortcuts");
-    let keys = ACTIONS.map(|(action, name, ..)| (name.trim_end_matches('…'), ui.ctx().format_shortcut(&action.keys())));
+    let keys: Vec<_> = Action::offered()
+        .map(|(action, name)| (name.trim_end_matches('…'), ui.ctx().format_shortcut(&action.keys())))
+        .collect();
     let gestures = GESTURES.map(|(name, gesture)| (name, gesture.to_owned()));
     let (first, second) = keys.split_at(keys.len() / 2);
     ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 130.0).show(ui, |ui| {

@@ -59,7 +59,7 @@ pub type Rig = Harness<'static, Editor>;
 pub fn rig() -> Rig {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let path = folder.path().join("ground.wgsl");
-    let mut files = talweg_desktop::files();
+    let mut files = talweg_platform::files();
     std::fs::write(&path, SHADER).expect("the folder is writable");
     let content = files.read(&path, 1 << 20).expect("it has just been written");
     let shader = ShaderSources::read(&mut files, &Library::EMBEDDED, &content)
@@ -68,7 +68,7 @@ pub fn rig() -> Rig {
     let editor = Editor {
         panels: Panels::default(),
         has_theme: false,
-        scene: SceneFile::parse("scene.ron".as_ref(), SCENE.as_bytes(), &talweg_desktop::storage())
+        scene: SceneFile::parse("scene.ron".as_ref(), SCENE.as_bytes(), &talweg_platform::storage())
             .expect("the scene is valid")
             .1,
         history: History::default(),

@@ -35,7 +35,7 @@ fn running_rig() -> Rig {
     for (name, text) in [("scene.ron", SCENE), ("ants.wgsl", ANTS), ("rules.wgsl", RULES)] {
         std::fs::write(editor.folder.path().join(name), text).expect("the folder is writable");
     }
-    let host = Host::new(LazyGpu::new(talweg_adapters::headless), talweg_desktop::storage());
+    let host = Host::new(LazyGpu::new(talweg_adapters::headless), talweg_platform::storage());
     let mut engine = Engine::new(host.clone(), Settings::default());
     let request = engine
         .open(&editor.folder.path().join("scene.ron"), Goal::Simulation(Default::default()))

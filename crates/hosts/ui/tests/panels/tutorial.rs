@@ -24,7 +24,7 @@ fn rig_on(template: &str, size_points: [f32; 2]) -> Rig {
     for file in template.read_dir().unwrap().flatten() {
         std::fs::copy(file.path(), rig.state().folder.path().join(file.file_name())).unwrap();
     }
-    rig.state_mut().scene = SceneFile::open(&template.join("scene.ron"), &talweg_desktop::storage()).unwrap().1;
+    rig.state_mut().scene = SceneFile::open(&template.join("scene.ron"), &talweg_platform::storage()).unwrap().1;
     rig.state_mut().writes_files = true;
     rig.set_size(size_points.into());
     rig.run();
@@ -121,7 +121,7 @@ fn the_tutorial_can_be_followed_to_its_last_listing_in_a_small_window_and_a_larg
                 }
                 Some(("ron", text)) => {
                     let listed =
-                        SceneFile::parse("scene.ron".as_ref(), text.as_bytes(), &talweg_desktop::storage()).unwrap().1;
+                        SceneFile::parse("scene.ron".as_ref(), text.as_bytes(), &talweg_platform::storage()).unwrap().1;
                     assert_has_all_of(&rig.state().scene, &listed);
                 }
                 _ => {}

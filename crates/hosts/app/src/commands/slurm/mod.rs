@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use jobs::{Jobs, Resources};
 use scripts::{Scripts, Task};
 use talweg_core::{Diagnostic, paths, text};
-use talweg_desktop::disk;
 use talweg_exporter::WorldPlan;
 use talweg_graph::{Context, StageReport};
+use talweg_platform::disk;
 
 use super::Printer;
 use super::batch::Outcome;

@@ -1,0 +1,188 @@
+// Real Chromium on a plain host. A test presses keys and buttons, and judges by pixels and files.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Browser, type BrowserContext, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { PNG } from "pngjs";
+import sirv from "sirv";
+
+export const SITE = process.env.TALWEG_WEB ?? assert.fail("run this by `cargo xtask platforms browser`");
+const PROGRAM = process.env.TALWEG_PROGRAM ?? assert.fail("run this by `cargo xtask platforms browser`");
+const PATIENCE_MS = 120_000;
+const WEBGPU_FLAGS =
+  "--enable-unsafe-webgpu --enable-features=Vulkan --use-vulkan=swiftshader --use-webgpu-adapter=swiftshader " +
+  "--use-angle=swiftshader";
+
+export type Colour = readonly [number, number, number];
+export const PANEL: Colour = [0x22, 0x25, 0x2a];
+export const SELECTION: Colour = [0x3d, 0x7a, 0x9e];
+
+export class Screen {
+  constructor(readonly png: PNG) {}
+
+  at(x: number, y: number): Colour {
+    const start = 4 * (y * this.png.width + x);
+    return [this.png.data[start], this.png.data[start + 1], this.png.data[start + 2]];
+  }
+
+  has(colour: Colour, x: number, y: number): boolean {
+    return this.at(x, y).every((value, channel) => Math.abs(value - colour[channel]) <= 1);
+  }
+
+  count(colour: Colour, [left, top, right, bottom] = [0, 0, this.png.width, this.png.height]): number {
+    let count = 0;
+    for (let y = top; y < bottom; y++) {
+      for (let x = left; x < right; x++) {
+        count += Number(this.has(colour, x, y));
+      }
+    }
+    return count;
+  }
+}
+
+export async function until(what: string, condition: () => unknown): Promise<void> {
+  const start = performance.now();
+  while (!(await condition())) {
+    assert.ok(performance.now() - start < PATIENCE_MS, `never saw ${what}`);
+    await sleep(100);
+  }
+}
+
+export class Tab {
+  constructor(readonly page: Page) {}
+
+  async screen(): Promise<Screen> {
+    return new Screen(PNG.sync.read(await this.page.screenshot({ scale: "css", timeout: PATIENCE_MS })));
+  }
+
+  async see(what: string, condition: (screen: Screen) => boolean): Promise<void> {
+    try {
+      await until(what, async () => condition(await this.screen()));
+    } catch (failure) {
+      const path = join(SITE, "../failure.png");
+      await this.page.screenshot({ path });
+      throw new Error(`the screen is in ${path}`, { cause: failure });
+    }
+  }
+
+  /** Waits for this colour in the middle of the editor's picture. */
+  seeLand(colour: Colour): Promise<void> {
+    return this.see(`${colour} in the middle`, (screen) => screen.has(colour, 475, 360));
+  }
+
+  /** A prompt dims the menu bar. */
+  seePrompt(isOpen: boolean): Promise<void> {
+    return this.see(isOpen ? "a prompt" : "no prompt", (screen) => screen.has(PANEL, 1000, 4) !== isOpen);
+  }
+
+  /** Opens a prompt with `keys`, and gives it a path or a link. */
+  async answer(keys: string, text: string): Promise<void> {
+    await this.page.keyboard.press(keys);
+    await this.see("the path selected", (screen) => screen.count(SELECTION, [420, 150, 860, 570]) > 100);
+    await this.page.keyboard.insertText(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Shares the open scene, and returns the link. */
+  async share(): Promise<string> {
+    await this.page.bringToFront();
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
+    await this.page.keyboard.press("Control+Shift+L");
+    const clipboard = () => this.page.evaluate(() => navigator.clipboard.readText());
+    await until("a link on the clipboard", clipboard);
+    return clipboard();
+  }
+
+  async download(keys: string): Promise<{ name: string; bytes: Buffer }> {
+    const started = this.page.waitForEvent("download");
+    await this.page.keyboard.press(keys);
+    const download = await started;
+    return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
+  }
+}
+
+/** A folder, a host that serves it with no special headers, and a browser with a store of its own. */
+export class Rig {
+  readonly folder = mkdtempSync(join(tmpdir(), "talweg-"));
+  /** Errors on any console, and requests to other sites. */
+  readonly faults: string[] = [];
+  readonly #server = createServer(sirv(this.folder, { dev: true }));
+  origin = "";
+  browser!: Browser;
+  context!: BrowserContext;
+
+  /** Runs `work`, which fails if it leaves any fault. */
+  static async run(work: (rig: Rig) => Promise<void>, options: BrowserContextOptions = {}): Promise<void> {
+    const rig = new Rig();
+    try {
+      await rig.#start(options);
+      await work(rig);
+      assert.deepEqual(rig.faults, []);
+    } catch (failure) {
+      console.error(rig.faults.slice(0, 5).join("\n"));
+      throw failure;
+    } finally {
+      await rig.browser?.close();
+      rig.#server.close();
+      rmSync(rig.folder, { recursive: true });
+    }
+  }
+
+  async #start(options: BrowserContextOptions): Promise<void> {
+    mkdirSync(this.path("some"));
+    symlinkSync(SITE, this.path("some/folder"));
+    await new Promise<void>((resolve) => this.#server.listen(0, "127.0.0.1", resolve));
+    this.origin = `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+    const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+    this.browser = await chromium.launch({ executablePath, args: WEBGPU_FLAGS.split(" ") });
+    const permissions = ["clipboard-read", "clipboard-write"];
+    this.context = await this.browser.newContext({ viewport: { width: 1280, height: 720 }, permissions, ...options });
+    this.context.setDefaultTimeout(PATIENCE_MS);
+    this.context.on("weberror", (error) => this.faults.push(String(error.error())));
+    this.context.on("console", (message) => {
+      if (message.type() === "error" || /WGSL|\[Invalid /.test(message.text())) {
+        this.faults.push(message.text());
+      }
+    });
+    this.context.on("request", (request) => {
+      if (new URL(request.url()).origin !== this.origin) {
+        this.faults.push(`a request to ${request.url()}`);
+      }
+    });
+  }
+
+  get site(): string {
+    return `${this.origin}/some/folder/`;
+  }
+
+  path(name: string): string {
+    return join(this.folder, name);
+  }
+
+  write(name: string, content: string | Uint8Array): void {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
+    writeFileSync(this.path(name), content);
+  }
+
+  read(name: string): Buffer {
+    return readFileSync(this.path(name));
+  }
+
+  /** Runs the desktop's program, and returns what it prints. */
+  talweg(words: string, variables: Record<string, string> = {}): string {
+    const env = { ...process.env, TALWEG_SITE: this.site, XDG_CACHE_HOME: "/dev/null", ...variables };
+    return execFileSync(PROGRAM, words.split(" "), { cwd: this.folder, env, encoding: "utf8", stdio: "pipe" }).trim();
+  }
+
+  async open(address = this.site): Promise<Tab> {
+    const page = await this.context.newPage();
+    await page.goto(address);
+    return new Tab(page);
+  }
+}
