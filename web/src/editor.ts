@@ -11,6 +11,8 @@ import { Store } from "./store.js";
 type Post =
   | { kind: "copy"; text: string }
   | { kind: "cursor"; name: string; caret: [number, number] | null }
+  | { kind: "busy"; isBusy: boolean }
+  | { kind: "diagnostic"; text: string; isError: boolean }
   | { kind: "scene"; title: string; path: string }
   | { kind: "choose"; wantsFile: boolean };
 
@@ -85,6 +87,12 @@ async function edit(): Promise<void> {
         keyboard.inputMode = post.caret ? "text" : "none";
         keyboard.style.left = `${post.caret?.[0] ?? 0}px`;
         keyboard.style.top = `${post.caret?.[1] ?? 0}px`;
+        break;
+      case "busy":
+        canvas.ariaBusy = String(post.isBusy);
+        break;
+      case "diagnostic":
+        console[post.isError ? "error" : "warn"](post.text);
         break;
       case "scene":
         document.title = post.title;

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
@@ -22,6 +22,10 @@ const WEBGPU_FLAGS =
 export type Colour = readonly [number, number, number];
 export const PANEL: Colour = [0x22, 0x25, 0x2a];
 export const SELECTION: Colour = [0x3d, 0x7a, 0x9e];
+
+export function templateNames(): string[] {
+  return readdirSync("../scenes").filter((name) => !name.includes("."));
+}
 
 export class Screen {
   constructor(readonly png: PNG) {}
@@ -99,6 +103,48 @@ export class Tab {
     return clipboard();
   }
 
+  /** Waits until the editor has built and drawn all that it has to. */
+  async settle(): Promise<void> {
+    await this.page.locator("canvas[aria-busy=false]").waitFor();
+  }
+
+  async drop(path: string): Promise<void> {
+    const devTools = await this.page.context().newCDPSession(this.page);
+    const data = { items: [], files: [path], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+      await devTools.send("Input.dispatchDragEvent", { type, x: 400, y: 300, data });
+    }
+  }
+
+  /** Opens the folder that the picker gives. */
+  async browse(): Promise<void> {
+    await this.page.keyboard.press("Control+O");
+    await this.seePrompt(true);
+    await this.page.mouse.click(493, 404);
+    await this.page.waitForTimeout(2000);
+    await this.page.mouse.click(432, 404);
+    await this.seePrompt(false);
+  }
+
+  /** Writes in the picker's folder, as another editor would. */
+  writeInFolder(name: string, text: string): Promise<void> {
+    const write = async ([name, text]: string[]) => {
+      const folder = await window.showDirectoryPicker?.({ mode: "readwrite" });
+      const stream = await (await folder?.getFileHandle(name, { create: true }))?.createWritable();
+      await stream?.write(text);
+      await stream?.close();
+    };
+    return this.page.evaluate(write, [name, text]);
+  }
+
+  readInFolder(name: string): Promise<string> {
+    const read = async (name: string) => {
+      const folder = await window.showDirectoryPicker?.({ mode: "readwrite" });
+      return (await (await folder?.getFileHandle(name))?.getFile())?.text() ?? "";
+    };
+    return this.page.evaluate(read, name);
+  }
+
   async download(keys: string): Promise<{ name: string; bytes: Buffer }> {
     const started = this.page.waitForEvent("download");
     await this.page.keyboard.press(keys);
@@ -172,6 +218,16 @@ export class Rig {
 
   read(name: string): Buffer {
     return readFileSync(this.path(name));
+  }
+
+  list(folder: string): string[] {
+    return readdirSync(this.path(folder))
+      .filter((name) => !name.startsWith("."))
+      .sort();
+  }
+
+  copySite(folder: string): void {
+    cpSync(SITE, this.path(folder), { recursive: true });
   }
 
   /** Runs the desktop's program, and returns what it prints. */

@@ -1,7 +1,9 @@
 // A small scene whose pixels can be known exactly.
 
+import { strFromU8, unzipSync } from "fflate";
 import type { Colour, Rig, Tab } from "./rig.js";
 
+const CODE: Colour = [0x17, 0x19, 0x1d];
 export const GREY: Colour = [0x80, 0x80, 0x80];
 export const RED: Colour = [0xff, 0, 0];
 export const GREEN: Colour = [0, 0xff, 0];
@@ -53,4 +55,27 @@ export async function openScene(rig: Rig, files: Record<string, string> = {}): P
   const tab = await rig.open(linkTo(rig, files));
   await tab.seeLand(GREY);
   return tab;
+}
+
+/** The text of each file in a link. */
+export function filesOf(link: string): Record<string, string> {
+  const files = unzipSync(Buffer.from(link.split("#scene=")[1], "base64url"));
+  return Object.fromEntries(Object.entries(files).map(([name, bytes]) => [name, strFromU8(bytes)]));
+}
+
+/** The elevation shader as it stands, saved or not. */
+export async function codeOf(tab: Tab): Promise<string> {
+  return filesOf(await tab.share())["elevation.wgsl"];
+}
+
+/** Replaces the text in the code panel, which must be open. */
+export async function writeCode(tab: Tab, text: string, { saves = true } = {}): Promise<void> {
+  await tab.see("the code panel", (screen) => screen.has(CODE, 1200, 620));
+  await tab.page.mouse.click(1200, 620);
+  await tab.page.keyboard.press("Control+A");
+  await tab.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await tab.page.keyboard.press("Control+V");
+  if (saves) {
+    await tab.page.keyboard.press("Control+S");
+  }
 }

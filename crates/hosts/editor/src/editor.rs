@@ -80,6 +80,11 @@ impl Editor {
         Ok((Self { workspace, screen }, next_frame_in))
     }
 
+    /// Whether land is being built, or its picture drawn.
+    pub fn is_busy(&self) -> bool {
+        self.workspace.open_scene.is_busy()
+    }
+
     /// Quits, or asks first if there are unsaved edits.
     pub fn ask_to_quit(&mut self) {
         self.workspace.refresh_draft();

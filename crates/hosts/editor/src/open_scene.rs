@@ -149,6 +149,10 @@ impl OpenScene {
         shown && self.session.is_settled()
     }
 
+    pub fn is_busy(&self) -> bool {
+        !self.session.is_settled() || self.renderer.refines_in(false).is_some()
+    }
+
     pub fn params(&self) -> FrameParams {
         // Moving land is drawn at the moment that it was built for, so that its colours keep step with it.
         let status = self.session.status();

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use talweg_document::Document;
-use talweg_editor::{Editor, Event, scene_to_open};
+use talweg_editor::{Editor, Event, Window, scene_to_open};
 use talweg_platform::{Instant, disk, page, threads};
 use talweg_session::Options;
 use talweg_shader::Library;
@@ -55,10 +55,14 @@ fn open(window: Rc<PageWindow>, start: Start, sender: Sender<Message>) -> anyhow
     let wanted = scene_to_open(library, start.shared.as_deref().or(last_scene.as_deref()));
     let path = wanted.clone().or_else(|_| scene_to_open(library, None))?;
     let document = Document::open(&path, &[], library);
-    let mut editor =
-        Editor::start(window, document, Options::batch(library), move |event| _ = sender.send(Message::Editor(event)))?;
+    let mut editor = Editor::start(window.clone(), document, Options::batch(library), move |event| {
+        _ = sender.send(Message::Editor(event))
+    })?;
     match wanted {
-        Err(refusal) => editor.show_failure(refusal.into()),
+        Err(refusal) => {
+            window.note(&refusal);
+            editor.show_failure(refusal.into());
+        }
         Ok(_) if last_scene.is_some() => editor.resume(),
         Ok(_) => {}
     }
@@ -87,6 +91,7 @@ fn edit(
         window.wants_frame.set(false);
         let (drawn, next_frame_in) = editor.redraw()?;
         editor = drawn;
+        window.show_busy(editor.is_busy());
         wait = if window.wants_frame.get() { Duration::ZERO } else { next_frame_in.unwrap_or(Duration::MAX) };
         threads::sleep(FRAME_INTERVAL.saturating_sub(start.elapsed()).max(threads::BRIEFEST_WAIT));
     }

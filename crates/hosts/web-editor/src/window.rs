@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use egui::os::OperatingSystem;
 use egui::{CursorIcon, Modifiers, OutputCommand, Pos2, RawInput, Rect, Vec2};
 use serde_json::{Value, json};
+use talweg_core::Diagnostic;
 use talweg_platform::{CLOCK, page};
 use talweg_ui::FilePurpose;
 use web_sys::OffscreenCanvas;
@@ -24,6 +25,7 @@ pub struct PageWindow {
     input: RefCell<RawInput>,
     /// What the page was last told of the cursor and the text input.
     last_output: RefCell<Value>,
+    was_busy: Cell<Option<bool>>,
     awaits_path: RefCell<Option<Deliver>>,
     pub wants_frame: Cell<bool>,
 }
@@ -39,8 +41,15 @@ impl PageWindow {
             modifiers: RefCell::default(),
             input: RefCell::default(),
             last_output: RefCell::default(),
+            was_busy: Cell::default(),
             awaits_path: RefCell::default(),
             wants_frame: Cell::default(),
+        }
+    }
+
+    pub fn show_busy(&self, is_busy: bool) {
+        if self.was_busy.replace(Some(is_busy)) != Some(is_busy) {
+            page::post(&json!({ "kind": "busy", "isBusy": is_busy }));
         }
     }
 
@@ -135,5 +144,9 @@ impl talweg_editor::Window for PageWindow {
 
     fn site(&self) -> String {
         self.site.clone()
+    }
+
+    fn note(&self, diagnostic: &Diagnostic) {
+        page::post(&json!({ "kind": "diagnostic", "text": diagnostic.to_string(), "isError": diagnostic.is_error() }));
     }
 }

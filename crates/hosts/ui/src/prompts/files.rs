@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Button, Key, TextEdit, Ui};
+use egui::{Button, Key, ScrollArea, TextEdit, Ui};
 use talweg_core::paths;
 use talweg_platform::disk;
 use talweg_platform::disk::scene_path;
@@ -28,7 +28,7 @@ impl Prompt {
 
 pub fn show(ui: &mut Ui, purpose: FilePurpose, path: &mut String, is_new: bool, state: &mut UiState) {
     let (heading, wanted, verb) = match purpose {
-        FilePurpose::Open => ("Open a scene", "Folder or .ron file", "Open"),
+        FilePurpose::Open => ("Open a scene", "Folder, .ron or .talweg file, or link", "Open"),
         FilePurpose::SaveAs => ("Save the scene as", "Folder or .ron file", "Save"),
         _ => ("Save a screenshot", "PNG file", "Save"),
     };
@@ -72,6 +72,24 @@ pub fn show(ui: &mut Ui, purpose: FilePurpose, path: &mut String, is_new: bool, 
         state.send_if(ui.button("Browse…").clicked(), Command::Browse(purpose));
         if ui.button("Cancel").clicked() {
             ui.close();
+        }
+    });
+    // A browser's store has no picker, so its scenes are listed.
+    if cfg!(target_family = "wasm") && purpose == FilePurpose::Open {
+        offer_stored_scenes(ui, state);
+    }
+}
+
+fn offer_stored_scenes(ui: &mut Ui, state: &mut UiState) {
+    let entries = talweg_platform::storage().list(&disk::absolute(Path::new("")));
+    ScrollArea::vertical().max_height(240.0).show(ui, |ui| {
+        for entry in entries {
+            let scene = scene_path(&entry);
+            let is_scene = paths::has_extension(&scene, "ron") && disk::is_taken(&scene);
+            if is_scene && ui.link(entry.display().to_string()).clicked() {
+                state.prompt = Some(Prompt::Leave(Command::Open(scene)));
+                ui.close();
+            }
         }
     });
 }

@@ -1,0 +1,22 @@
+// A browser has its own compiler of WGSL and its own limits, and every template must pass both.
+
+import { test } from "node:test";
+import { Rig, templateNames } from "./rig.js";
+
+for (const name of templateNames()) {
+  test(`${name} builds, draws and plays`, () =>
+    Rig.run(
+      async (rig) => {
+        rig.talweg(`new scene --template ${name}`);
+        rig.talweg("share scene -o page/scene.talweg --set terrain.resolution=129 --set terrain.close_ups=false");
+        rig.copySite("page");
+        const tab = await rig.open(`${rig.origin}/page/#beside`);
+        await tab.settle();
+        await tab.page.keyboard.press("Period");
+        await tab.page.waitForTimeout(1000);
+        await tab.settle();
+        await tab.see("a picture", (screen) => screen.count([0, 0, 0], [0, 60, 200, 260]) < 39_000);
+      },
+      { viewport: { width: 560, height: 320 } },
+    ));
+}
