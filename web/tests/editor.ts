@@ -4,7 +4,19 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { unzipSync } from "fflate";
 import { Rig, until } from "./rig.js";
-import { codeOf, elevationOf, filesOf, GREEN, GREY, linkTo, openScene, RED, sceneOf, writeCode } from "./scenes.js";
+import {
+  addExport,
+  codeOf,
+  elevationOf,
+  filesOf,
+  GREEN,
+  GREY,
+  linkTo,
+  openScene,
+  RED,
+  sceneOf,
+  writeCode,
+} from "./scenes.js";
 
 test("a first visit offers the templates, and one of them draws", () =>
   Rig.run(async (rig) => {
@@ -75,9 +87,7 @@ test("a slider and a brush work on a dense screen", () =>
 test("exported heights have the desktop's bytes", () =>
   Rig.run(async (rig) => {
     rig.talweg("new hills --template alpine");
-    const scene = String(rig.read("hills/scene.ron"));
-    const exported = '(name: "export", export: (path: "height.r32", resolution: (513, 513))),';
-    rig.write("hills/scene.ron", scene.replace("entities: [", `entities: [${exported}`));
+    addExport(rig, "hills");
     rig.talweg("export hills");
     const tab = await rig.open(rig.talweg("share hills --set terrain.resolution=129"));
     await tab.seePrompt(false);

@@ -97,11 +97,7 @@ test("a denied store is said at once, and the editor works without it", () =>
 
 test("a real folder is read, watched, written and opened again", () =>
   Rig.run(async (rig) => {
-    // No test can work the system's picker, so a folder of the browser's own stands in for the user's choice.
-    await rig.context.addInitScript(() => {
-      window.showDirectoryPicker = async () =>
-        (await navigator.storage.getDirectory()).getDirectoryHandle("hills", { create: true });
-    });
+    await rig.standInForPicker();
     const tab = await openScene(rig, { "elevation.wgsl": elevationOf("1.0") });
     for (const [name, text] of Object.entries({ ...FILES, "elevation.wgsl": elevationOf("-lift") })) {
       await tab.writeInFolder(name, text);

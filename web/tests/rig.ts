@@ -1,7 +1,7 @@
 // Real Chromium on a plain host. A test presses keys and buttons, and judges by pixels and files.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -163,11 +163,15 @@ export class Rig {
   browser!: Browser;
   context!: BrowserContext;
 
-  /** Runs `work`, which fails if it leaves any fault. */
-  static async run(work: (rig: Rig) => Promise<void>, options: BrowserContextOptions = {}): Promise<void> {
+  /** Runs `work`, which fails if it leaves any fault. With an X `display`, the browser has a window there. */
+  static async run(
+    work: (rig: Rig) => Promise<void>,
+    options: BrowserContextOptions = {},
+    display?: string,
+  ): Promise<void> {
     const rig = new Rig();
     try {
-      await rig.#start(options);
+      await rig.#start(options, display);
       await work(rig);
       assert.deepEqual(rig.faults, []);
     } catch (failure) {
@@ -180,13 +184,14 @@ export class Rig {
     }
   }
 
-  async #start(options: BrowserContextOptions): Promise<void> {
+  async #start(options: BrowserContextOptions, display?: string): Promise<void> {
     mkdirSync(this.path("some"));
     symlinkSync(SITE, this.path("some/folder"));
     await new Promise<void>((resolve) => this.#server.listen(0, "127.0.0.1", resolve));
     this.origin = `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
     const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-    this.browser = await chromium.launch({ executablePath, args: WEBGPU_FLAGS.split(" ") });
+    const inWindow = display ? { headless: false, env: { ...process.env, DISPLAY: display } } : {};
+    this.browser = await chromium.launch({ executablePath, args: WEBGPU_FLAGS.split(" "), ...inWindow });
     const permissions = ["clipboard-read", "clipboard-write"];
     this.context = await this.browser.newContext({ viewport: { width: 1280, height: 720 }, permissions, ...options });
     this.context.setDefaultTimeout(PATIENCE_MS);
@@ -234,6 +239,21 @@ export class Rig {
   talweg(words: string, variables: Record<string, string> = {}): string {
     const env = { ...process.env, TALWEG_SITE: this.site, XDG_CACHE_HOME: "/dev/null", ...variables };
     return execFileSync(PROGRAM, words.split(" "), { cwd: this.folder, env, encoding: "utf8", stdio: "pipe" }).trim();
+  }
+
+  /** Opens the desktop's editor, which keeps its layout and autosaves in this folder. */
+  startEditor(scene: string, variables: Record<string, string>): ChildProcess {
+    const own = { XDG_CONFIG_HOME: this.folder, XDG_DATA_HOME: this.folder, XDG_CACHE_HOME: this.folder };
+    const env = { ...process.env, WAYLAND_DISPLAY: undefined, ...own, ...variables };
+    return spawn(PROGRAM, [scene], { cwd: this.folder, env, stdio: "inherit" });
+  }
+
+  /** No test can work the system's picker, so a folder of the browser's own stands in for the user's choice. */
+  standInForPicker(): Promise<void> {
+    return this.context.addInitScript(() => {
+      window.showDirectoryPicker = async () =>
+        (await navigator.storage.getDirectory()).getDirectoryHandle("hills", { create: true });
+    });
   }
 
   async open(address = this.site): Promise<Tab> {

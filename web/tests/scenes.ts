@@ -57,6 +57,13 @@ export async function openScene(rig: Rig, files: Record<string, string> = {}): P
   return tab;
 }
 
+/** Has the scene in `folder` export its heights as floats, at 513 a side. */
+export function addExport(rig: Rig, folder: string): void {
+  const scene = String(rig.read(`${folder}/scene.ron`));
+  const exported = '(name: "export", export: (path: "height.r32", resolution: (513, 513))),';
+  rig.write(`${folder}/scene.ron`, scene.replace("entities: [", `entities: [${exported}`));
+}
+
 /** The text of each file in a link. */
 export function filesOf(link: string): Record<string, string> {
   const files = unzipSync(Buffer.from(link.split("#scene=")[1], "base64url"));
