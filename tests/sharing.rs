@@ -1,5 +1,7 @@
 //! A scene as a link, as one file, and as a page. `web/tests` has the browser's side.
 
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
 use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
