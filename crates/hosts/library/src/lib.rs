@@ -3,10 +3,12 @@
 
 mod area;
 mod copies;
+mod failure;
 mod runner;
 mod worker;
 
 pub use area::Area;
 pub use copies::{Copies, CopyPose};
-pub use runner::{Failure, Runner};
+pub use failure::Failure;
+pub use runner::Runner;
 pub use worker::{Source, Worker};

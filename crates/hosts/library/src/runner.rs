@@ -5,31 +5,16 @@ use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use talweg_core::{CancelFlag, Diagnostic, Storage};
+use talweg_core::{CancelFlag, Storage};
 use talweg_engine::{Engine, Host, Settings};
 use talweg_gpu::LazyGpu;
 
-use crate::Worker;
+use crate::{Failure, Worker};
 
 /// How often a waiting caller is asked whether to stop.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// Any of the threads may come to compile a shader, and naga recurses over expressions. Only touched pages cost memory.
 const STACK_BYTES: usize = 512 << 20;
-
-#[derive(Debug)]
-pub enum Failure {
-    Stopped,
-    /// The scene, one of its files, or an argument is at fault. There is at least one error.
-    Refused(Vec<Diagnostic>),
-    /// The system has refused a thread.
-    NoThread(String),
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(fault: Diagnostic) -> Self {
-        Self::Refused(vec![fault])
-    }
-}
 
 struct Started {
     process_id: u32,
