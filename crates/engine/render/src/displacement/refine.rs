@@ -11,8 +11,8 @@ use talweg_scene::solid_mesh::SolidVertex;
 const NEAREST_SHARE: f32 = 1.0 / 48.0;
 /// Out of view, where they only cast shadows, edges may be this many times as long.
 const OUT_OF_VIEW_FACTOR: f32 = 5.0;
-/// A triangle of land that is smaller from above than this share of its tolerance squared is on a wall too steep to follow.
-const LEAST_AREA_SHARE: f32 = 1.0 / 400.0;
+/// Seen from above, land is followed down to edges of this share of the tolerance, and areas of this share of its square.
+const LEAST_SHARE: f32 = 1.0 / 400.0;
 
 /// Where the mesh is to be fine.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,8 +28,12 @@ pub struct Focus {
 }
 
 impl Focus {
+    fn tolerance_in_view_meters(&self, at: Vec3) -> f32 {
+        self.edge_radians * at.distance(self.centre).max(NEAREST_SHARE * self.radius_meters)
+    }
+
     fn tolerance_meters(&self, at: Vec3) -> f32 {
-        let meters = self.edge_radians * at.distance(self.centre).max(NEAREST_SHARE * self.radius_meters);
+        let meters = self.tolerance_in_view_meters(at);
         let from_apex = at - self.apex;
         if from_apex.dot(self.axis) >= self.cosine * from_apex.length() { meters } else { OUT_OF_VIEW_FACTOR * meters }
     }
@@ -71,27 +75,47 @@ impl<'a> Refined<'a> {
     }
 
     pub fn add_triangle(&mut self, corners: [u32; 3]) {
+        self.refine(corners, [true; 3]);
+    }
+
+    /// `may_split` is for the edge from each corner to the next.
+    fn refine(&mut self, corners: [u32; 3], may_split: [bool; 3]) {
         let places = corners.map(|index| self.vertices[index as usize].position);
         if self.is_out_of_reach(places) {
             return;
         }
-        let excesses = [0, 1, 2].map(|first| self.focus.excess(places[first], places[(first + 1) % 3]));
+        let excesses = [0, 1, 2].map(|edge| {
+            let [from, to] = [places[edge], places[(edge + 1) % 3]];
+            let excess = self.focus.excess(from, to);
+            if excess > 0.0 && may_split[edge] && !self.is_sheer(from, to) { excess } else { 0.0 }
+        });
         let longest = (1..3).fold(0, |best, edge| if excesses[edge] > excesses[best] { edge } else { best });
-        if excesses[longest] == 0.0 || self.is_on_sheer_wall(places) {
+        if excesses[longest] == 0.0 {
             self.indices.extend(corners);
             return;
         }
-        let [from, to, opposite] = [0, 1, 2].map(|step| corners[(longest + step) % 3]);
+        let turned = [0, 1, 2].map(|step| (longest + step) % 3);
+        let [from, to, opposite] = turned.map(|corner| corners[corner]);
         let middle = self.middle_of(from, to);
-        self.add_triangle([from, middle, opposite]);
-        self.add_triangle([middle, to, opposite]);
+        // Where a short edge passes through a bump, the slivers beside it would be split without end. So a sliver's own
+        // edges are split, as its neighbours split them, and the new edges within it are not.
+        let may_split_new = !self.is_sliver(places);
+        self.refine([from, middle, opposite], [true, may_split_new, may_split[turned[2]]]);
+        self.refine([middle, to, opposite], [true, may_split[turned[1]], may_split_new]);
     }
 
-    fn is_on_sheer_wall(&self, [a, b, c]: [Vec3; 3]) -> bool {
-        let tolerance_meters =
-            self.focus.edge_radians * a.distance(self.focus.centre).max(NEAREST_SHARE * self.focus.radius_meters);
+    fn is_sheer(&self, from: Vec3, to: Vec3) -> bool {
+        let middle = (from + to) / 2.0;
+        let least_meters = LEAST_SHARE * self.focus.tolerance_in_view_meters(middle);
+        // Far from the origin, there may be no float between the ends.
+        let has_no_middle = [from.xz(), to.xz()].contains(&middle.xz());
+        self.land.is_some() && (from.xz().distance(to.xz()) < least_meters || has_no_middle)
+    }
+
+    fn is_sliver(&self, [a, b, c]: [Vec3; 3]) -> bool {
+        let tolerance_meters = self.focus.tolerance_in_view_meters(a);
         self.land.is_some()
-            && (b - a).xz().perp_dot((c - a).xz()).abs() < LEAST_AREA_SHARE * tolerance_meters * tolerance_meters
+            && (b - a).xz().perp_dot((c - a).xz()).abs() < LEAST_SHARE * tolerance_meters * tolerance_meters
     }
 
     fn middle_of(&mut self, from: u32, to: u32) -> u32 {
