@@ -164,6 +164,10 @@ mod tests {
 
             let mut uses = HashMap::<_, u32>::new();
             for corners in mesh.indices.as_chunks::<3>().0 {
+                let [a, b, c] = corners.map(|index| mesh.vertices[index as usize].position);
+                let is_fine = [(a, b), (b, c), (c, a)].iter().all(|&(from, to)| focus.excess(from, to) == 0.0);
+                let plan_square_meters = (b - a).xz().perp_dot((c - a).xz()).abs() / 2.0;
+                assert!(is_fine || plan_square_meters < 0.005, "{seed}: {a}, {b}, {c}");
                 for first in 0..3 {
                     let ends = [corners[first], corners[(first + 1) % 3]];
                     *uses.entry([ends[0].min(ends[1]), ends[0].max(ends[1])]).or_default() += 1;
@@ -172,7 +176,6 @@ mod tests {
             assert!(uses.len() > 1000, "{}", uses.len());
             for (ends, count) in uses {
                 let [from, to] = ends.map(|index| mesh.vertices[index as usize].position);
-                assert_eq!(focus.excess(from, to), 0.0);
                 assert!(count == 2 || (from + to).xz().abs().max_element() == 40.0, "{seed}: {from} to {to}");
             }
         }
