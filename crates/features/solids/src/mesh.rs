@@ -246,8 +246,13 @@ mod tests {
         assert!(is_closed(&level));
         // Vertices at the mean of their crossings would shave off over 1%.
         assert!((volume(&level) - 1.0).abs() < 3e-3, "{}", volume(&level));
-        let is_of_a_face = |vertex: &&SolidVertex| (turn * vertex.normal).abs().max_element() > 0.999;
-        assert!(level.vertices.iter().filter(is_of_a_face).count() * 100 > level.vertices.len() * 97);
+        let surface = &level.vertices[..level.vertices.len() - 1];
+        let is_blended = |vertex: &&SolidVertex| (turn * vertex.normal).abs().max_element() <= 0.999;
+        for vertex in surface.iter().filter(is_blended) {
+            let faces_within_a_cell = (turn * vertex.position).abs().cmpgt(Vec3::splat(0.5 - level.cell_meters));
+            assert!(faces_within_a_cell.bitmask().count_ones() >= 2, "{}", vertex.position);
+        }
+        assert!(surface.iter().filter(is_blended).count() * 25 < surface.len());
     }
 
     #[test]
