@@ -32,7 +32,7 @@ fn members_follow_types_through_locals_calls_aliases_and_imports() {
     let head = "import super::shapes::{tallest as top}; import super::shapes; import talweg::colour::{ramp};
         fn colour(s: Surface, q: ptr<function, shapes::Ring>) -> Material {";
     for (body, expected) in [
-        ("var m = material(s.normal); m.|", "albedo roughness emission splat bump "),
+        ("var m = material(s.normal); m.|", "albedo roughness emission splat bump displacement "),
         ("let a = top().| }", "top rings "),
         ("let a = shapes::tallest().rings[i32(s.time)]; return mix(a.w|", "width "),
         ("(*q).|", "width "),
@@ -60,7 +60,7 @@ fn names_are_those_in_scope_and_paths_list_what_they_lead_to() {
     assert!(![" gone ", " later ", " state_at "].iter().any(|name| all.contains(name)), "{all}");
     for (text, expected) in [
         ("import |", "talweg super package "),
-        ("import talweg::|", "noise shape "),
+        ("import talweg::|", "noise relief sdf shape "),
         ("import talweg::shape::{fade, |};", "signed_pow terrace "),
         ("import super::|\nfn f() {}", "shapes "),
         ("import super::{shapes::{|", "Hill Ring Peak tallest rise "),
