@@ -51,14 +51,14 @@ fn a_link_leads_to_the_chosen_site_and_has_settings_but_no_other_file() {
     assert!(link.starts_with("https://example.org/land/#scene="), "{link}");
     project.run(&format!("new copy --from {link}")).succeeds();
     assert_eq!(Vec::from_iter(project.listing("copy").into_keys()), ["elevation.wgsl", "scene.ron"]);
-    assert!(project.read("copy/scene.ron").contains("resolution: 17"));
+    assert!(project.read("copy/scene.ron").contains("resolution: (17, 17)"));
 }
 
 #[test]
 fn a_scene_too_large_for_a_link_is_one_file_with_the_survey_from_outside_its_folder() {
     let project = Project::small(&elevation("1000.0 * fract(sin(dot(p.pos, vec2f(12.9, 78.2))) * 4375.5)"), "");
     project.run("export . -o survey.exr --resolution 257").succeeds();
-    let entities = r#"(name: "terrain", terrain: (size: 100, resolution: 257)), (name: "survey", heightmap: (path: "../survey.exr")),"#;
+    let entities = r#"(name: "terrain", terrain: (size: 100, resolution: 257)), (name: "survey", heightmap: (file: "../survey.exr")),"#;
     project.write("mine/scene.ron", scene_of(entities));
     project.run("share mine").fails_saying(&["too large for a link", "-o NAME.talweg"]);
     project.run("share mine -o mine.talweg").succeeds();
@@ -93,8 +93,8 @@ fn a_link_names_no_file_outside_itself() {
     let scene = |entity: &str| scene_of(&format!(r#"(name: "terrain", terrain: ()), {entity},"#));
     for entity in [
         r#"(name: "a", layer: (), shader: "../mine.wgsl")"#,
-        r#"(name: "a", enabled: false, heightmap: (path: "/home/me/survey.tif"))"#,
-        r#"(name: "a", heightmap: (path: "..\\survey.tif"))"#,
+        r#"(name: "a", enabled: false, heightmap: (file: "/home/me/survey.tif"))"#,
+        r#"(name: "a", heightmap: (file: "..\\survey.tif"))"#,
         r#"(name: "a", export: (path: "../scene.png"))"#,
     ] {
         assert_refused(&link_of(&[("scene.ron", scene(entity).as_bytes())]), "outside it");

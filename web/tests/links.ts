@@ -43,7 +43,7 @@ test("a scene too large for a link travels as one file", () =>
 
 test("a link that is cut short, too large or leads outside is refused by name", () =>
   Rig.run(async (rig) => {
-    const outside = (path: string) => sceneOf(`(name: "survey", heightmap: (path: "${path}"))`);
+    const outside = (path: string) => sceneOf(`(name: "survey", heightmap: (file: "${path}"))`);
     const links: [string, RegExp][] = [
       [linkTo(rig).slice(0, -20), /the link.*cut short/],
       [forgedLink(rig, { "spaces.txt": " ".repeat(5 << 20) }), /the link.*limit of 4/],
