@@ -5,7 +5,9 @@
 use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
-use talweg_document::sharing::{Shared, link_to};
+use talweg_document::sharing::{Shared, link_to, pack};
+use talweg_document::{Document, UnsavedCode};
+use talweg_shader::Library;
 use zip::write::SimpleFileOptions;
 
 use crate::support::{Outcome, Project, elevation, root, scene_of, seeded};
@@ -69,6 +71,20 @@ fn a_scene_too_large_for_a_link_is_one_file_with_the_survey_from_outside_its_fol
     other.run("new theirs --from Sent.TALWEG").succeeds();
     other.run("export theirs -o theirs.r32").succeeds();
     assert!(other.bytes("theirs.r32") == project.bytes("mine.r32"));
+}
+
+#[test]
+fn a_link_has_half_written_code_and_what_its_saved_form_imports() {
+    let project = Project::small(&format!("import super::shapes::{{TOP}};\n{}", elevation("TOP")), "");
+    project.write("shapes.wgsl", "const TOP = 5.0;");
+    let document = Document::open(&project.path("scene.ron"), &[], &Library::EMBEDDED);
+    let code = UnsavedCode { path: project.path("elevation.wgsl"), text: "fn elev".to_owned(), base_text: None };
+    let link = link_to("https://example.org/", &pack(&document, &[code]).unwrap()).unwrap();
+    project.run(&format!("new copy --from {link}")).succeeds();
+    assert_eq!(
+        [project.read("copy/elevation.wgsl"), project.read("copy/shapes.wgsl")],
+        ["fn elev", "const TOP = 5.0;"]
+    );
 }
 
 #[test]

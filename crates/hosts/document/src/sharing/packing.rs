@@ -1,11 +1,11 @@
 //! Gathering a scene and every file that it uses.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use talweg_core::{Diagnostic, format_bytes, limits, paths};
+use talweg_core::{Diagnostic, Files, format_bytes, limits, paths};
 use talweg_platform::{disk, on_big_stack};
 use talweg_scene::{Edit, Scene, Value};
 use zip::write::SimpleFileOptions;
@@ -69,12 +69,18 @@ pub fn pack(document: &Document, code: &[UnsavedCode]) -> Result<Vec<u8>, Diagno
     }
     let refuse = |cause: String| Diagnostic::in_file(document.path(), format!("cannot be shared: {cause}"));
     let new_files = || talweg_platform::files().with_unsaved(code.iter().map(|file| (&*file.path, &*file.text)));
-    let used = on_big_stack(|| files_used(&document.file, document.scene(), &document.library, &new_files));
     let (folders, scene) = Folders::gather(document).map_err(refuse)?;
+    let used_with = |new_files: &(dyn Fn() -> Files + Sync)| {
+        let used = on_big_stack(|| files_used(&document.file, document.scene(), &document.library, new_files));
+        used.into_iter().flat_map(|(_, paths)| paths)
+    };
+    // Unsaved code is often half written, and then hides the images and imports that its saved form names.
+    let mut used: BTreeSet<_> = used_with(&new_files).chain(used_with(&talweg_platform::files)).collect();
+    used.extend(code.iter().map(|file| file.path.clone()).filter(|path| folders.names_of(path).next().is_some()));
     let mut entries = BTreeMap::from([(SCENE_NAME.to_owned(), document.file.rewritten(&scene)?.into())]);
     let mut total_bytes = 0;
     let storage = talweg_platform::storage();
-    for path in used.iter().flat_map(|(_, paths)| paths).filter(|path| storage.is_file(&disk::in_any_case(path))) {
+    for path in used.iter().filter(|path| storage.is_file(&disk::in_any_case(path))) {
         let names: Vec<_> = folders.names_of(path).collect();
         if names.is_empty() {
             return Err(refuse(format!(
