@@ -16,7 +16,7 @@ type Post =
   | { kind: "scene"; title: string; path: string }
   | { kind: "choose"; wantsFile: boolean };
 
-const canvas = element<HTMLCanvasElement>("canvas");
+const view = element("view");
 const keyboard = element<HTMLTextAreaElement>("keyboard");
 const site = location.href.split("#")[0];
 
@@ -83,13 +83,13 @@ async function edit(): Promise<void> {
         break;
       case "cursor":
         element("loading").hidden = true;
-        canvas.style.cursor = post.name;
+        view.style.cursor = post.name;
         keyboard.inputMode = post.caret ? "text" : "none";
         keyboard.style.left = `${post.caret?.[0] ?? 0}px`;
         keyboard.style.top = `${post.caret?.[1] ?? 0}px`;
         break;
       case "busy":
-        canvas.ariaBusy = String(post.isBusy);
+        view.ariaBusy = String(post.isBusy);
         break;
       case "diagnostic":
         console[post.isError ? "error" : "warn"](post.text);
@@ -111,9 +111,9 @@ async function edit(): Promise<void> {
   if (last_scene && !shared) {
     await reopenFolder(last_scene, folders).catch(refuse);
   }
-  program.run(canvas, JSON.stringify({ site, user_agent: navigator.userAgent, shared, last_scene }));
-  watchSize(canvas, (pixels, ratio) => send({ kind: "resized", pixels, ratio }));
-  listenToPointer(canvas, keyboard, send);
+  program.run(JSON.stringify({ site, user_agent: navigator.userAgent, shared, last_scene }));
+  watchSize(view, (pixels, ratio) => send({ kind: "resized", pixels, ratio }));
+  listenToPointer(view, keyboard, send);
   listenToKeyboard(keyboard, send);
   addEventListener("hashchange", () => sendPath("dropped", takeShared(giveFile)));
   addEventListener("dragover", (event) => event.preventDefault());

@@ -25,7 +25,7 @@ function sendModifiers(event: KeyboardEvent | MouseEvent, send: Send): void {
   send({ kind: "modifiers", alt, ctrl, shift: event.shiftKey, command: event.metaKey });
 }
 
-export function listenToPointer(canvas: HTMLCanvasElement, keyboard: HTMLElement, send: Send): void {
+export function listenToPointer(view: HTMLElement, keyboard: HTMLElement, send: Send): void {
   const sendPointer = (event: PointerEvent) => {
     if (!event.isPrimary) {
       return;
@@ -39,25 +39,25 @@ export function listenToPointer(canvas: HTMLCanvasElement, keyboard: HTMLElement
       send({ kind: "button", ...place, button, is_down: (event.buttons & [1, 4, 2, 8, 16][button]) !== 0 });
     }
   };
-  canvas.onpointerdown = (event) => {
-    canvas.setPointerCapture(event.pointerId);
+  view.onpointerdown = (event) => {
+    view.setPointerCapture(event.pointerId);
     sendPointer(event);
   };
-  canvas.onpointermove = sendPointer;
-  canvas.onpointerup = sendPointer;
-  canvas.onpointercancel = sendPointer;
-  canvas.onpointerleave = () => send({ kind: "left" });
-  canvas.onmousedown = (event) => {
+  view.onpointermove = sendPointer;
+  view.onpointerup = sendPointer;
+  view.onpointercancel = sendPointer;
+  view.onpointerleave = () => send({ kind: "left" });
+  view.onmousedown = (event) => {
     event.preventDefault();
     keyboard.focus();
   };
-  canvas.oncontextmenu = (event) => event.preventDefault();
+  view.oncontextmenu = (event) => event.preventDefault();
   const sendWheel = (event: WheelEvent) => {
     event.preventDefault();
     sendModifiers(event, send);
     send({ kind: "wheel", x: -event.deltaX, y: -event.deltaY });
   };
-  canvas.addEventListener("wheel", sendWheel, { passive: false });
+  view.addEventListener("wheel", sendWheel, { passive: false });
 }
 
 /** Whether the browser must act on a key: to make text of it, or because it is one of the browser's own. */

@@ -6,11 +6,13 @@ export type Content = Uint8Array<ArrayBuffer> | undefined;
 export type ToWorker =
   | { kind: "load"; program: string }
   | { kind: "file"; path: string; bytes: Content }
-  | { kind: "run"; canvas: OffscreenCanvas; argument: string }
+  | { kind: "run"; argument: string }
+  | { kind: "canvas"; canvas: OffscreenCanvas }
   | { kind: "event"; json: string };
 
 export type FromWorker =
   | { kind: "post"; json: string }
+  | { kind: "needsCanvas" }
   | { kind: "fail"; cause: string }
   | { kind: "keep"; path: string; bytes: Content }
   | { kind: "download"; name: string; bytes: Uint8Array<ArrayBuffer> };

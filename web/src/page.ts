@@ -35,10 +35,10 @@ export function hideNotice(topic: string): void {
   notices.delete(topic);
 }
 
-/** Calls `onResize` now, and whenever the size or the density of the canvas changes. */
-export function watchSize(canvas: HTMLCanvasElement, onResize: (pixels: number[], ratio: number) => void): void {
+/** Calls `onResize` now, and whenever the size or the density of `view` changes. */
+export function watchSize(view: HTMLElement, onResize: (pixels: number[], ratio: number) => void): void {
   const measure = () => {
-    const box = canvas.getBoundingClientRect();
+    const box = view.getBoundingClientRect();
     const pixels = [box.width, box.height].map((side) => Math.round(side * devicePixelRatio));
     onResize(pixels, devicePixelRatio);
   };

@@ -1,7 +1,7 @@
 // A page's handle on its worker.
 
 import type { Content, FromWorker, ToWorker } from "./messages.js";
-import { element, showNotice } from "./page.js";
+import { element, make, showNotice } from "./page.js";
 
 /** Says so on the page if this browser cannot run Talweg. */
 export async function checkBrowser(): Promise<boolean> {
@@ -40,6 +40,8 @@ export class Program<Event, Post> {
       switch (data.kind) {
         case "post":
           return listener.onPost(JSON.parse(data.json));
+        case "needsCanvas":
+          return this.#giveCanvas();
         case "fail":
           return fail(data.cause);
         case "keep":
@@ -60,9 +62,15 @@ export class Program<Event, Post> {
     this.#tell({ kind: "file", path, bytes }, bytes ? [bytes.buffer] : []);
   }
 
-  run(canvas: HTMLCanvasElement, argument: string): void {
-    const offscreen = canvas.transferControlToOffscreen();
-    this.#tell({ kind: "run", canvas: offscreen, argument }, [offscreen]);
+  run(argument: string): void {
+    this.#tell({ kind: "run", argument });
+  }
+
+  #giveCanvas(): void {
+    const shown = make("canvas");
+    element("view").replaceChildren(shown);
+    const canvas = shown.transferControlToOffscreen();
+    this.#tell({ kind: "canvas", canvas }, [canvas]);
   }
 
   send(event: Event): void {

@@ -24,7 +24,7 @@ interface State {
 
 type Send = (event: ViewerEvent) => void;
 
-const canvas = element<HTMLCanvasElement>("canvas");
+const view = element("view");
 
 function rowOf({ entity, name, hint, low, high, isWhole, value }: Slider, send: Send): HTMLElement {
   const input = Object.assign(make("input"), { type: "range", min: low, max: high, step: isWhole ? 1 : "any" });
@@ -74,27 +74,27 @@ function showFailure(cause: unknown): void {
   showNotice("failure", `The viewer has stopped: ${cause}`, "Reload", () => location.reload());
 }
 
-async function view(): Promise<void> {
+async function show(): Promise<void> {
   const program = new Program<ViewerEvent, State>("viewer", {
     onPost: (state) => showState(state, send),
     onFailure: showFailure,
   });
   const send: Send = (event) => program.send(event);
   program.giveFile("/imports/scene.talweg", await fetchScene());
-  program.run(canvas, "/imports/scene.talweg");
-  watchSize(canvas, (pixels) => send({ kind: "resized", pixels }));
-  listenToPointers(canvas, send);
-  listenToSteps(canvas, element("ahead"), send);
+  program.run("/imports/scene.talweg");
+  watchSize(view, (pixels) => send({ kind: "resized", pixels }));
+  listenToPointers(view, send);
+  listenToSteps(view, element("ahead"), send);
   const walk = element("walk");
   walk.onclick = () => {
     const isOn = walk.ariaPressed !== "true";
     walk.ariaPressed = String(isOn);
     element("ahead").hidden = !isOn;
     send({ kind: "walk", is_on: isOn });
-    canvas.focus();
+    view.focus();
   };
 }
 
 if (await checkBrowser()) {
-  await view().catch(showFailure);
+  await show().catch(showFailure);
 }

@@ -13,15 +13,15 @@ type Send = (event: ViewerEvent) => void;
 /** The wheel's travel that goes nearer by a factor of e. */
 const ZOOM_PIXELS = 600;
 
-export function listenToPointers(canvas: HTMLCanvasElement, send: Send): void {
+export function listenToPointers(view: HTMLElement, send: Send): void {
   const held = new Map<number, PointerEvent>();
   const distance = (from: PointerEvent, to: PointerEvent) =>
     Math.max(1, Math.hypot(to.clientX - from.clientX, to.clientY - from.clientY));
-  canvas.onpointerdown = (event) => {
-    canvas.setPointerCapture(event.pointerId);
+  view.onpointerdown = (event) => {
+    view.setPointerCapture(event.pointerId);
     held.set(event.pointerId, event);
   };
-  canvas.onpointermove = (event) => {
+  view.onpointermove = (event) => {
     const before = held.get(event.pointerId);
     if (!before) {
       return;
@@ -34,17 +34,17 @@ export function listenToPointers(canvas: HTMLCanvasElement, send: Send): void {
       send({ kind: "drag", x: event.clientX - before.clientX, y: event.clientY - before.clientY });
     }
   };
-  canvas.onpointerup = (event) => held.delete(event.pointerId);
-  canvas.onpointercancel = (event) => held.delete(event.pointerId);
+  view.onpointerup = (event) => held.delete(event.pointerId);
+  view.onpointercancel = (event) => held.delete(event.pointerId);
   const zoom = (event: WheelEvent) => {
     event.preventDefault();
     send({ kind: "zoom", factor: Math.exp(-event.deltaY / ZOOM_PIXELS) });
   };
-  canvas.addEventListener("wheel", zoom, { passive: false });
+  view.addEventListener("wheel", zoom, { passive: false });
 }
 
 /** Keys go by their places, so that W, A, S and D form a cross on any layout. `forward` is a key for a finger. */
-export function listenToSteps(canvas: HTMLCanvasElement, forward: HTMLElement, send: Send): void {
+export function listenToSteps(view: HTMLElement, forward: HTMLElement, send: Send): void {
   const held = new Set<string>();
   const hold = (code: string, isDown: boolean) => {
     if (isDown) {
@@ -56,7 +56,7 @@ export function listenToSteps(canvas: HTMLCanvasElement, forward: HTMLElement, s
     const right = any("KeyD", "ArrowRight") - any("KeyA", "ArrowLeft");
     send({ kind: "stride", right, ahead: any("KeyW", "ArrowUp") - any("KeyS", "ArrowDown") });
   };
-  canvas.onkeydown = (event) => {
+  view.onkeydown = (event) => {
     // The arrows would scroll the page around a frame.
     if (event.code.startsWith("Arrow")) {
       event.preventDefault();
@@ -65,14 +65,14 @@ export function listenToSteps(canvas: HTMLCanvasElement, forward: HTMLElement, s
       hold(event.code, true);
     }
   };
-  canvas.onkeyup = (event) => hold(event.code, false);
-  canvas.onblur = () => {
+  view.onkeyup = (event) => hold(event.code, false);
+  view.onblur = () => {
     for (const code of held) {
       hold(code, false);
     }
   };
   forward.onpointerdown = (event) => {
-    // The canvas keeps the keys.
+    // The view keeps the keys.
     event.preventDefault();
     forward.setPointerCapture(event.pointerId);
     hold("ArrowUp", true);

@@ -6,7 +6,7 @@ import { nextWake, wake } from "./wakes.js";
 
 interface Program {
   default(): Promise<unknown>;
-  run(canvas: OffscreenCanvas, argument: string): Promise<void>;
+  run(argument: string): Promise<void>;
   deliver(json: string): void;
   take_file(path: string, bytes: Content): void;
 }
@@ -19,22 +19,36 @@ function fail(cause: unknown): void {
   tell({ kind: "fail", cause: String(cause) });
 }
 
-const releases = new Map<string, () => void>();
+const held = new Map<string, { release: () => void; ended: Promise<unknown> }>();
+let allReleased: Promise<unknown> = Promise.resolve();
 
 function claim(name: string): Promise<boolean> {
   return new Promise((answer) => {
     const hold = (lock: Lock | null) => {
       answer(lock !== null);
-      return lock && new Promise<void>((release) => releases.set(name, release));
+      return lock && new Promise<void>((release) => held.set(name, { release, ended }));
     };
     // A browser that denies its store denies locks too, and then no other tab has these files.
-    navigator.locks.request(name, { ifAvailable: true }, hold).catch(() => answer(true));
+    const request = () => navigator.locks.request(name, { ifAvailable: true }, hold).catch(() => answer(true));
+    // A lock that has just been released is still taken for a moment.
+    const ended: Promise<unknown> = allReleased.then(request);
   });
 }
 
 function release(name: string): void {
-  releases.get(name)?.();
-  releases.delete(name);
+  const lock = held.get(name);
+  held.delete(name);
+  lock?.release();
+  allReleased = Promise.all([allReleased, lock?.ended]);
+}
+
+let takeCanvas: (canvas: OffscreenCanvas) => void;
+
+function newCanvas(): Promise<OffscreenCanvas> {
+  tell({ kind: "needsCanvas" });
+  return new Promise((resolve) => {
+    takeCanvas = resolve;
+  });
 }
 
 const talwegHost = {
@@ -42,6 +56,7 @@ const talwegHost = {
   keep: (path: string, bytes: Content) => tell({ kind: "keep", path, bytes }, bytes),
   download: (name: string, bytes: NonNullable<Content>) => tell({ kind: "download", name, bytes }, bytes),
   fail,
+  newCanvas,
   claim,
   release,
   nextWake,
@@ -61,7 +76,10 @@ async function take(message: ToWorker): Promise<void> {
       program.take_file(message.path, message.bytes);
       break;
     case "run":
-      program.run(message.canvas, message.argument).catch(fail);
+      program.run(message.argument).catch(fail);
+      break;
+    case "canvas":
+      takeCanvas(message.canvas);
       break;
     case "event":
       program.deliver(message.json);

@@ -121,7 +121,7 @@ test("the page answers during a long build, which a newer edit cancels", () =>
     const ridges = elevationOf("lift + 0.01 * sin(p.pos.x)");
     const tab = await rig.open(linkTo(rig, { "scene.ron": sceneOf(slow), "elevation.wgsl": ridges }));
     await tab.seeLand(GREY);
-    assert.equal(await tab.page.getAttribute("canvas", "aria-busy"), "true");
+    assert.equal(await tab.page.getAttribute("#view", "aria-busy"), "true");
     await tab.page.keyboard.press("F3");
     await writeCode(tab, elevationOf("9.0 + 0.01 * sin(p.pos.x)"));
     await tab.seeLand(RED);

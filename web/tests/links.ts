@@ -34,6 +34,7 @@ test("a scene too large for a link travels as one file", () =>
     rig.write("scene/elevation.wgsl", `/// @texture("noise.png")\nvar noise: texture_2d<f32>;\n${elevationOf("9.0")}`);
     rig.talweg("share scene -o large.talweg");
     await tab.drop(rig.path("large.talweg"));
+    await tab.discard();
     await tab.seeLand(RED);
     const { name, bytes } = await tab.download("Control+Shift+L");
     rig.write(name, bytes);

@@ -20,7 +20,8 @@ const WEBGPU_FLAGS =
   "--use-angle=swiftshader";
 
 export type Colour = readonly [number, number, number];
-export const PANEL: Colour = [0x22, 0x25, 0x2a];
+const PANEL: Colour = [0x22, 0x25, 0x2a];
+const DIMMED_PANEL: Colour = [0x15, 0x16, 0x1a];
 export const SELECTION: Colour = [0x3d, 0x7a, 0x9e];
 
 export function templateNames(): string[] {
@@ -66,23 +67,17 @@ export class Tab {
   }
 
   async see(what: string, condition: (screen: Screen) => boolean): Promise<void> {
-    try {
-      await until(what, async () => condition(await this.screen()));
-    } catch (failure) {
-      const path = join(SITE, "../failure.png");
-      await this.page.screenshot({ path });
-      throw new Error(`the screen is in ${path}`, { cause: failure });
-    }
+    await until(what, async () => condition(await this.screen()));
   }
 
   /** Waits for this colour in the middle of the editor's picture. */
   seeLand(colour: Colour): Promise<void> {
-    return this.see(`${colour} in the middle`, (screen) => screen.has(colour, 475, 360));
+    return this.see(`${colour} in the middle`, (screen) => screen.has(colour, 475, 400));
   }
 
   /** A prompt dims the menu bar. */
   seePrompt(isOpen: boolean): Promise<void> {
-    return this.see(isOpen ? "a prompt" : "no prompt", (screen) => screen.has(PANEL, 1000, 4) !== isOpen);
+    return this.see(isOpen ? "a prompt" : "no prompt", (screen) => screen.has(isOpen ? DIMMED_PANEL : PANEL, 1000, 4));
   }
 
   /** Opens a prompt with `keys`, and gives it a path or a link. */
@@ -105,7 +100,7 @@ export class Tab {
 
   /** Waits until the editor has built and drawn all that it has to. */
   async settle(): Promise<void> {
-    await this.page.locator("canvas[aria-busy=false]").waitFor();
+    await this.page.locator("#view[aria-busy=false]").waitFor();
   }
 
   async drop(path: string): Promise<void> {
@@ -123,7 +118,15 @@ export class Tab {
     await this.page.mouse.click(493, 404);
     await this.page.waitForTimeout(2000);
     await this.page.mouse.click(432, 404);
+    await this.discard();
     await this.seePrompt(false);
+  }
+
+  /** Answers the question that comes on leaving a scene which has no folder. */
+  async discard(): Promise<void> {
+    await this.seePrompt(true);
+    await this.page.waitForTimeout(1000);
+    await this.page.mouse.click(487, 386);
   }
 
   /** Writes in the picker's folder, as another editor would. */
@@ -175,7 +178,9 @@ export class Rig {
       await work(rig);
       assert.deepEqual(rig.faults, []);
     } catch (failure) {
-      console.error(rig.faults.slice(0, 5).join("\n"));
+      const path = join(SITE, "../failure.png");
+      await rig.context?.pages().at(-1)?.screenshot({ path });
+      console.error([`The screen is in ${path}.`, ...rig.faults.slice(0, 5)].join("\n"));
       throw failure;
     } finally {
       await rig.browser?.close();

@@ -39,9 +39,13 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> T {
 /// A module as text. Browsers refuse a sample within a branch unless they are told not to, and drivers take it.
 pub fn source_of(module: naga::Module) -> wgpu::ShaderSource<'static> {
     let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&module).ok();
-    match info.and_then(|info| write_string(&module, &info, WriterFlags::empty()).ok()) {
-        Some(text) => wgpu::ShaderSource::Wgsl(format!("diagnostic(off, derivative_uniformity);\n{text}").into()),
+    let Some(mut text) = info.and_then(|info| write_string(&module, &info, WriterFlags::empty()).ok()) else {
         // wgpu then reports what is wrong.
-        None => wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module)),
+        return wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module));
+    };
+    // naga adds `_` to a name that ends in a digit or is a built-in's, and a pipeline asks for the old one.
+    for naga::EntryPoint { name, .. } in &module.entry_points {
+        text = text.replace(&format!("fn {name}_("), &format!("fn {name}("));
     }
+    wgpu::ShaderSource::Wgsl(format!("diagnostic(off, derivative_uniformity);\n{text}").into())
 }

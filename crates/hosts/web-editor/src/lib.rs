@@ -18,7 +18,6 @@ use talweg_platform::{Instant, disk, page, threads};
 use talweg_session::Options;
 use talweg_shader::Library;
 use wasm_bindgen::prelude::*;
-use web_sys::OffscreenCanvas;
 
 use input::PageEvent;
 use window::PageWindow;
@@ -42,11 +41,11 @@ enum Message {
 }
 
 #[wasm_bindgen(jspi)]
-pub fn run(canvas: OffscreenCanvas, start: String) {
+pub fn run(start: String) {
     let (sender, messages) = mpsc::channel();
     let from_page = sender.clone();
     let listen = move |event| _ = from_page.send(Message::Page(event));
-    page::run(listen, || edit(canvas, serde_json::from_str(&start)?, sender, &messages));
+    page::run(listen, || edit(serde_json::from_str(&start)?, sender, &messages));
 }
 
 fn open(window: Rc<PageWindow>, start: Start, sender: Sender<Message>) -> anyhow::Result<Editor> {
@@ -69,13 +68,8 @@ fn open(window: Rc<PageWindow>, start: Start, sender: Sender<Message>) -> anyhow
     Ok(editor)
 }
 
-fn edit(
-    canvas: OffscreenCanvas,
-    start: Start,
-    sender: Sender<Message>,
-    messages: &Receiver<Message>,
-) -> anyhow::Result<()> {
-    let window = Rc::new(PageWindow::new(canvas, start.site.clone(), &start.user_agent));
+fn edit(start: Start, sender: Sender<Message>, messages: &Receiver<Message>) -> anyhow::Result<()> {
+    let window = Rc::new(PageWindow::new(start.site.clone(), &start.user_agent));
     let mut editor = open(Rc::clone(&window), start, sender)?;
     let mut wait = Duration::ZERO;
     loop {

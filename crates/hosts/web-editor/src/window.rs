@@ -9,14 +9,12 @@ use serde_json::{Value, json};
 use talweg_core::Diagnostic;
 use talweg_platform::{CLOCK, page};
 use talweg_ui::FilePurpose;
-use web_sys::OffscreenCanvas;
 
 use crate::input::PageEvent;
 
 type Deliver = Box<dyn FnOnce(PathBuf) + Send>;
 
 pub struct PageWindow {
-    canvas: OffscreenCanvas,
     site: String,
     system: OperatingSystem,
     size_pixels: Cell<[u32; 2]>,
@@ -31,9 +29,8 @@ pub struct PageWindow {
 }
 
 impl PageWindow {
-    pub fn new(canvas: OffscreenCanvas, site: String, user_agent: &str) -> Self {
+    pub fn new(site: String, user_agent: &str) -> Self {
         Self {
-            canvas,
             site,
             system: OperatingSystem::from_user_agent(user_agent),
             size_pixels: Cell::default(),
@@ -90,7 +87,7 @@ fn css_name(cursor: CursorIcon) -> &'static str {
 
 impl talweg_editor::Window for PageWindow {
     fn new_surface(&self, instance: &wgpu::Instance) -> Result<wgpu::Surface<'static>, wgpu::CreateSurfaceError> {
-        instance.create_surface(wgpu::SurfaceTarget::OffscreenCanvas(self.canvas.clone()))
+        instance.create_surface(wgpu::SurfaceTarget::OffscreenCanvas(page::new_canvas().into()))
     }
 
     fn size_pixels(&self) -> Option<[u32; 2]> {

@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use talweg_gpu::Gpu;
-use web_sys::OffscreenCanvas;
+use talweg_platform::page;
 use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
 
 pub struct Canvas {
@@ -13,9 +13,9 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(canvas: OffscreenCanvas) -> anyhow::Result<Self> {
+    pub fn new() -> anyhow::Result<Self> {
         let instance = talweg_adapters::instance();
-        let surface = instance.create_surface(wgpu::SurfaceTarget::OffscreenCanvas(canvas))?;
+        let surface = instance.create_surface(wgpu::SurfaceTarget::OffscreenCanvas(page::new_canvas().into()))?;
         let gpu = talweg_adapters::open(&instance, None, |limits| limits)?;
         let configuration =
             surface.get_default_config(&gpu.adapter, 0, 0).context("the adapter cannot draw on this page")?;

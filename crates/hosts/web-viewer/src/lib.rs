@@ -16,27 +16,20 @@ use talweg_document::sharing::Shared;
 use talweg_platform::{page, threads};
 use talweg_shader::Library;
 use wasm_bindgen::prelude::*;
-use web_sys::OffscreenCanvas;
 
 use viewer::{PageEvent, Viewer};
 
 #[wasm_bindgen(jspi)]
-pub fn run(canvas: OffscreenCanvas, archive_path: String) {
+pub fn run(archive_path: String) {
     let (sender, events) = mpsc::channel();
     let from_page = sender.clone();
-    page::run(move |event| _ = from_page.send(Some(event)), || view(canvas, Path::new(&archive_path), sender, &events));
+    page::run(move |event| _ = from_page.send(Some(event)), || view(Path::new(&archive_path), sender, &events));
 }
 
 /// An event of `None` says that another thread has something new.
-fn view(
-    canvas: OffscreenCanvas,
-    archive: &Path,
-    sender: Sender<Option<PageEvent>>,
-    events: &Receiver<Option<PageEvent>>,
-) -> anyhow::Result<()> {
+fn view(archive: &Path, sender: Sender<Option<PageEvent>>, events: &Receiver<Option<PageEvent>>) -> anyhow::Result<()> {
     let path = Shared::read(archive)?.write_into(Path::new("/imports/scene"))?;
-    let mut viewer =
-        Viewer::new(canvas, Document::open(&path, &[], &Library::EMBEDDED), move || _ = sender.send(None))?;
+    let mut viewer = Viewer::new(Document::open(&path, &[], &Library::EMBEDDED), move || _ = sender.send(None))?;
     let mut wait = Duration::ZERO;
     loop {
         let first = threads::receive_within(events, wait).ok();

@@ -17,7 +17,6 @@ use talweg_scene::{Edit, Slot, Value};
 use talweg_session::{Options, Session, Viewport};
 use talweg_shader::Library;
 use talweg_water::WaterFrame;
-use web_sys::OffscreenCanvas;
 
 use crate::canvas::Canvas;
 use crate::navigation::Navigation;
@@ -74,12 +73,8 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn new(
-        canvas: OffscreenCanvas,
-        document: Document,
-        wake: impl Fn() + Send + Sync + 'static,
-    ) -> anyhow::Result<Self> {
-        let canvas = Canvas::new(canvas)?;
+    pub fn new(document: Document, wake: impl Fn() + Send + Sync + 'static) -> anyhow::Result<Self> {
+        let canvas = Canvas::new()?;
         let options = Options { is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
         let jobs = BackgroundJobs::new(&canvas.gpu, &options, Arc::new(wake));
         Ok(Self {

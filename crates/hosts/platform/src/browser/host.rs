@@ -14,6 +14,10 @@ extern "C" {
 
     pub fn download(name: &str, bytes: Vec<u8>);
 
+    /// Settles as an `OffscreenCanvas`.
+    #[wasm_bindgen(js_name = newCanvas)]
+    pub fn new_canvas() -> Promise;
+
     /// Settles as `true` if no other tab has the lock of this name.
     pub fn claim(name: &str) -> Promise;
 

@@ -59,3 +59,8 @@ pub fn run<Message: DeserializeOwned, Failure: std::fmt::Display>(
 pub fn post(message: &serde_json::Value) {
     host::post(&message.to_string());
 }
+
+/// An `OffscreenCanvas` that takes the last one's place on the page. A canvas stays blank once the browser's graphics process has crashed.
+pub fn new_canvas() -> JsValue {
+    host::wait_for(&host::new_canvas())
+}

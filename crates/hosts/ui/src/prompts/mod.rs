@@ -60,7 +60,7 @@ fn leave(ui: &mut Ui, app: &AppView, command: &Command, state: &mut UiState) {
     ui.label(if app.has_home {
         "This scene has edits that are not in its files."
     } else {
-        "This scene has been changed, and has no folder of its own yet."
+        "This scene has no folder of its own yet."
     });
     match buttons(ui, ["Save", "Discard", "Cancel"]) {
         [true, ..] if !app.has_home => state.prompt = Some(Prompt::for_file(FilePurpose::SaveAs, app)),
