@@ -67,7 +67,7 @@ test("the editor goes on after the graphics process has crashed", () =>
 
 test("a full store is said at once, and the work is kept once there is room", () =>
   Rig.run(async (rig) => {
-    const tab = await rig.open(`${rig.site}icon.svg`);
+    const tab = await rig.open("about:blank");
     const devTools = await rig.context.newCDPSession(tab.page);
     await devTools.send("Storage.overrideQuotaForOrigin", { origin: rig.origin, quotaSize: 1 });
     await tab.page.goto(linkTo(rig));
