@@ -11,11 +11,14 @@ for (const name of templateNames()) {
         rig.talweg("share scene -o page/scene.talweg --set terrain.resolution=129 --set terrain.close_ups=false");
         rig.copySite("page");
         const tab = await rig.open(`${rig.origin}/page/#beside`);
-        await tab.settle();
-        await tab.page.keyboard.press("Period");
-        await tab.page.waitForTimeout(1000);
-        await tab.settle();
+        await tab.page.locator("#view[aria-busy]").waitFor();
         await tab.see("a picture", (screen) => screen.count([0, 0, 0], [0, 60, 200, 260]) < 39_000);
+        // The first step stops land that drifts by itself, and the second is sure to come after the build.
+        for (let step = 0; step < 2; step++) {
+          await tab.page.keyboard.press("Period");
+          await tab.page.waitForTimeout(1000);
+          await tab.settle();
+        }
       },
       { viewport: { width: 560, height: 320 } },
     ));
