@@ -104,15 +104,19 @@ async function saving(rig: Rig, display: Display): Promise<void> {
 
   const chromiumFiles = execFileSync("dpkg", ["--listfiles", "chromium", "chromium-common"], { encoding: "utf8" });
   const driver = chromiumFiles.split("\n").find((path) => path.endsWith("vk_swiftshader_icd.json"));
-  const editor = rig.startEditor("hills", { DISPLAY: display.name, VK_ICD_FILENAMES: driver ?? assert.fail() });
+  // SwiftShader cannot draw in a window of Xlib's.
+  const { compositor, socket } = await display.startWayland();
+  const editor = rig.startEditor("hills", { WAYLAND_DISPLAY: socket, VK_ICD_FILENAMES: driver ?? assert.fail() });
   try {
     const native = await timeSaves(display, original, (text) => rig.write("hills/elevation.wgsl", text));
     print("in the desktop's window", native, "ms");
     print("in the browser's", browser, "ms");
     printAgainst("over the desktop's", browser / native, 2);
   } finally {
-    editor.kill();
-    await once(editor, "exit");
+    for (const child of [editor, compositor].filter((child) => child.exitCode === null)) {
+      child.kill();
+      await once(child, "exit");
+    }
   }
 }
 

@@ -2,10 +2,11 @@
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, fstatSync, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { until } from "./rig.js";
 
 const WIDTH = 1280;
 const HEIGHT = 720;
@@ -35,6 +36,16 @@ export class Display {
     closeSync(this.file);
     this.server.kill();
     rmSync(this.folder, { recursive: true });
+  }
+
+  /** Starts a Wayland compositor that fills the screen. Returns it, and the path of its socket. */
+  async startWayland(): Promise<{ compositor: ChildProcess; socket: string }> {
+    const options = `--backend=x11-backend.so --use-pixman --shell=kiosk-shell.so --width=${WIDTH} --height=${HEIGHT}`;
+    const env = { ...process.env, DISPLAY: this.name, XDG_RUNTIME_DIR: this.folder };
+    const compositor = spawn("weston", [...options.split(" "), "--socket=wayland"], { env, stdio: "ignore" });
+    const socket = join(this.folder, "wayland");
+    await until("the compositor's socket", () => existsSync(socket));
+    return { compositor, socket };
   }
 
   /** Xvfb's file ends with the pixels. */

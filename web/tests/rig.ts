@@ -249,7 +249,7 @@ export class Rig {
   /** Opens the desktop's editor, which keeps its layout and autosaves in this folder. */
   startEditor(scene: string, variables: Record<string, string>): ChildProcess {
     const own = { XDG_CONFIG_HOME: this.folder, XDG_DATA_HOME: this.folder, XDG_CACHE_HOME: this.folder };
-    const env = { ...process.env, WAYLAND_DISPLAY: undefined, ...own, ...variables };
+    const env = { ...process.env, ...own, ...variables };
     return spawn(PROGRAM, [scene], { cwd: this.folder, env, stdio: "inherit" });
   }
 

@@ -11,7 +11,7 @@ pub const TO_RUN: &[&str] =
 /// write and read rasters independently, and a client for the language server.
 pub const TO_TEST: &[&str] = &["xvfb", "xdotool", "g++", "gdal-bin", "neovim"];
 pub const FOR_TYPESCRIPT: &[&str] = &["npm"];
-pub const FOR_BROWSER: &[&str] = &["chromium"];
+pub const FOR_BROWSER: &[&str] = &["chromium", "weston"];
 pub const FOR_SLURM: &[&str] = &["slurmctld", "slurmd", "slurm-client", "munge"];
 pub const FOR_EMULATION: &[&str] = &["qemu-user"];
 pub const FOR_ARM: &[&str] = &["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"];
