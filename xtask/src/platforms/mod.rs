@@ -114,6 +114,8 @@ fn cross_cargo(words: &str, target: &str) -> anyhow::Result<Command> {
         .env("RUSTC_BOOTSTRAP", "1")
         .env("RUSTC", programs.join("rustc"))
         .env("CARGO_TARGET_DIR", folder().join("build"));
+    // Cargo has put its own toolchain on this path, and a compiler of the same version would take that for its home.
+    command.env("LD_LIBRARY_PATH", "");
     // conda-forge's compiler would look for a linker of its own.
     command.env("CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER", "cc");
     Ok(command)
