@@ -215,13 +215,19 @@ fn test_as_card(filters: &str) -> anyhow::Result<()> {
     finish(tests.env("FAILING_DRIVER_CARD", "discrete"))
 }
 
-fn npm_in(folder: &str) -> anyhow::Result<Command> {
-    let npm = || Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+
+fn install_node() -> anyhow::Result<()> {
     // Node's own packages clash with Debian's, so an npm that is installed already is left alone.
-    if process::output_of(npm().arg("--version")).is_none() {
+    if process::output_of(Command::new(NPM).arg("--version")).is_none() {
         packages::install(packages::FOR_TYPESCRIPT)?;
     }
-    let mut command = npm();
+    Ok(())
+}
+
+fn npm_in(folder: &str) -> anyhow::Result<Command> {
+    install_node()?;
+    let mut command = Command::new(NPM);
     command.current_dir(root().join(folder));
     Ok(command)
 }

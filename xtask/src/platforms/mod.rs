@@ -56,7 +56,7 @@ const RUN_MODULE: &str = "const module = new WebAssembly.Module(require('fs').re
 
 fn test_in_webassembly() -> anyhow::Result<()> {
     const TARGET: &str = "wasm32-unknown-unknown";
-    packages::install(packages::FOR_TYPESCRIPT)?;
+    crate::install_node()?;
     let mut build = cross_cargo("build --package talweg-engine --example frozen_land", TARGET)?;
     // The linker leaves out a part of a crate that nothing calls, and with it the components that are registered there.
     build.env("CARGO_PROFILE_DEV_CODEGEN_UNITS", "1");
