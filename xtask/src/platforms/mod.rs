@@ -107,7 +107,7 @@ fn cross_cargo(words: &str, target: &str) -> anyhow::Result<Command> {
     let (verb, rest) = words.split_once(' ').unwrap_or((words, ""));
     let mut command = Command::new(programs.join("cargo"));
     command
-        .args([verb, "-Zbuild-std", "--locked", "--target", target])
+        .args([verb, "-Zbuild-std=std,panic_abort", "--locked", "--target", target])
         .args(rest.split_whitespace())
         .current_dir(root());
     command

@@ -43,7 +43,9 @@ fn main() -> ExitCode {
     let wanted: Vec<_> = std::env::args().skip(1).collect();
     let is_wanted =
         |line: &&str| wanted.is_empty() || wanted.iter().any(|scene| line.starts_with(&format!("{scene} ")));
-    let lines: Vec<Vec<_>> = listing.lines().filter(is_wanted).map(|line| line.split(' ').collect()).collect();
+    let mut lines: Vec<Vec<_>> = listing.lines().filter(is_wanted).map(|line| line.split(' ').collect()).collect();
+    // The hash of a scene's solids is that of a `.glb` file, which this program does not write.
+    lines.retain(|line| line[1] != "solids");
     let mut wrong_count = 0;
     for of_scene in lines.chunk_by(|line, next| line[0] == next[0]) {
         let scene = of_scene[0][0];
