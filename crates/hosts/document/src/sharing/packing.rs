@@ -74,8 +74,11 @@ pub fn pack(document: &Document, code: &[UnsavedCode]) -> Result<Vec<u8>, Diagno
         let used = on_big_stack(|| files_used(&document.file, document.scene(), &document.library, new_files));
         used.into_iter().flat_map(|(_, paths)| paths)
     };
-    // Unsaved code is often half written, and then hides the images and imports that its saved form names.
-    let mut used: BTreeSet<_> = used_with(&new_files).chain(used_with(&talweg_platform::files)).collect();
+    let mut used: BTreeSet<_> = used_with(&talweg_platform::files).collect();
+    // Unsaved code only adds to those, since it is often half written, and then hides its images and imports.
+    if !code.is_empty() {
+        used.extend(used_with(&new_files));
+    }
     used.extend(code.iter().map(|file| file.path.clone()).filter(|path| folders.names_of(path).next().is_some()));
     let mut entries = BTreeMap::from([(SCENE_NAME.to_owned(), document.file.rewritten(&scene)?.into())]);
     let mut total_bytes = 0;
