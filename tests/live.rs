@@ -59,6 +59,20 @@ fn truncating_or_deleting_before_writing_is_one_reload_and_no_error() {
     watching.stays_quiet();
 }
 
+/// The pauses are such that some second saves come while the first is being planned.
+#[test]
+fn a_save_on_the_heels_of_another_is_built_once() {
+    let (project, watching) = watched();
+    for pause_millis in 6..30_u8 {
+        project.write("elevation.wgsl", elevation(&format!("-{pause_millis}.0")));
+        sleep(Duration::from_millis(pause_millis.into()));
+        project.write("elevation.wgsl", elevation(&format!("{pause_millis}.0")));
+        while project.grid("out.r32").at(0, 0) != f32::from(pause_millis) {
+            assert_eq!(stage(&watching.build(true), "ground")["cached"], false);
+        }
+    }
+}
+
 #[test]
 fn nothing_reloads_unless_content_changed() {
     let (project, watching) = watched();

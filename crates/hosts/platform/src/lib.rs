@@ -11,6 +11,8 @@ mod disk_cache;
 pub mod record;
 mod text_file;
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 #[cfg(target_family = "wasm")]
@@ -18,10 +20,13 @@ pub use browser::{Watcher, disk, page, threads};
 #[cfg(not(target_family = "wasm"))]
 pub use desktop::{Watcher, disk, keep_digests_in, threads};
 pub use disk_cache::DiskCache;
-use talweg_core::{Clock, Files, MemoryCap, Storage};
+use talweg_core::{Clock, Files, Key, MemoryCap, Storage};
 pub use text_file::TextFile;
 pub use threads::on_big_stack;
 pub use web_time::Instant;
+
+/// The files that a `Watcher` has seen change, each with the key of what it then held, or `None` if it could not be read.
+pub type ChangedFiles = BTreeMap<PathBuf, Option<Key>>;
 
 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 static MEMORY_CAP_BYTES: OnceLock<usize> = OnceLock::new();

@@ -123,7 +123,7 @@ impl Coordinator {
                 }
                 Due::Build
             }
-            Message::FilesChanged(paths) => self.take_changed_files(&paths),
+            Message::FilesChanged(changed) => self.take_changed_files(&self.file_changes.unplanned(changed)),
             Message::Reject(bound_shader, why) => {
                 self.engine.reject_shader(bound_shader, why);
                 Due::Plan
@@ -160,6 +160,9 @@ impl Coordinator {
     }
 
     fn take_changed_files(&mut self, paths: &[PathBuf]) -> Due {
+        if paths.is_empty() {
+            return Due::Nothing;
+        }
         self.engine.forget_files(paths);
         self.file_changes.note_save();
         if self.asked.as_ref().is_some_and(|asked| paths.iter().any(|path| path == asked.request.file.path())) {

@@ -1,11 +1,12 @@
 //! Watching a plan's files, and holding back the errors of a save that may not be over.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use talweg_core::{Diagnostic, FileVersion, limits};
 use talweg_engine::Plan;
-use talweg_platform::Instant;
-use talweg_platform::Watcher;
+use talweg_platform::{ChangedFiles, Instant, Watcher};
 
 use crate::Options;
 use crate::messages::{Mailbox, Message, NumberedRequest};
@@ -15,23 +16,31 @@ const GRACE_FOR_ERRORS: Duration = Duration::from_millis(200);
 
 pub struct FileChanges {
     watcher: Option<Watcher>,
+    /// The files as the latest plan read them.
+    planned: BTreeMap<PathBuf, FileVersion>,
     /// Since when an error in the latest save has been held back.
     error_held_since: Option<Instant>,
 }
 
 impl FileChanges {
     pub fn new(options: &Options, mailbox: Mailbox) -> std::io::Result<Self> {
-        let watch = || Watcher::new(options.polls, move |paths| mailbox.send(Message::FilesChanged(paths)));
-        Ok(Self { watcher: options.watches.then(watch).transpose()?, error_held_since: None })
+        let watch = || Watcher::new(options.polls, move |changed| mailbox.send(Message::FilesChanged(changed)));
+        Ok(Self { watcher: options.watches.then(watch).transpose()?, planned: BTreeMap::new(), error_held_since: None })
     }
 
-    pub fn track(&self, plan: &Plan, asked: &NumberedRequest) {
+    pub fn track(&mut self, plan: &Plan, asked: &NumberedRequest) {
         if let Some(watcher) = &self.watcher {
-            let mut files = plan.files.clone();
+            self.planned.clone_from(&plan.files);
             let scene_file = FileVersion { key: asked.disk_key, limit_bytes: limits::SCENE_BYTES };
-            files.insert(asked.request.file.path().to_owned(), scene_file);
-            watcher.track(files);
+            self.planned.insert(asked.request.file.path().to_owned(), scene_file);
+            watcher.track(self.planned.clone());
         }
+    }
+
+    /// The changes that the latest plan lacks. A plan may read a save before the watcher reports it.
+    pub fn unplanned(&self, mut changed: ChangedFiles) -> Vec<PathBuf> {
+        changed.retain(|path, key| self.planned.get(path).is_none_or(|planned| planned.key != *key));
+        changed.into_keys().collect()
     }
 
     pub fn note_save(&mut self) {

@@ -1,12 +1,11 @@
 //! What a session's threads tell each other.
 
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use talweg_core::{CancelFlag, Diagnostic, Key};
 use talweg_engine::{BuiltLand, LandOutcome, Request};
-use talweg_platform::threads;
+use talweg_platform::{ChangedFiles, threads};
 use talweg_runtime::Frame;
 use talweg_scene::Stroke;
 
@@ -27,7 +26,7 @@ pub enum Message {
         request_number: u64,
         frame: Box<Frame>,
     },
-    FilesChanged(Vec<PathBuf>),
+    FilesChanged(ChangedFiles),
     /// A bound shader, by its key, failed when it was drawn.
     Reject(Key, Diagnostic),
     Cancel,

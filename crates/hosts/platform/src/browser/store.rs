@@ -7,6 +7,8 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
 
 use talweg_core::{EntryKind, FileStore, FileVersion, Key, MemoryStore, Reader, read_now};
 
+use crate::ChangedFiles;
+
 /// What a relative path starts from.
 const WORKING_FOLDER: &str = "/scenes";
 
@@ -79,16 +81,16 @@ pub fn set(path: &Path, bytes: Option<&[u8]>) {
 
 struct Watch {
     tracked: BTreeMap<PathBuf, FileVersion>,
-    on_change: Box<dyn FnMut(Vec<PathBuf>) + Send>,
+    on_change: Box<dyn FnMut(ChangedFiles) + Send>,
 }
 
 impl Watch {
     fn look(&mut self, may_have_changed: impl Fn(&Path) -> bool) {
-        let mut changed = Vec::new();
+        let mut changed = ChangedFiles::new();
         for (path, seen) in self.tracked.iter_mut().filter(|(path, _)| may_have_changed(path)) {
             let key = read_now(&Disk, path, seen.limit_bytes).ok().map(|content| content.key);
             if std::mem::replace(&mut seen.key, key) != key {
-                changed.push(path.clone());
+                changed.insert(path.clone(), key);
             }
         }
         if !changed.is_empty() {
@@ -101,7 +103,7 @@ pub struct Watcher(Arc<Mutex<Watch>>);
 
 impl Watcher {
     /// Calls `on_change` with the tracked files whose content has changed.
-    pub fn new(_poll: bool, on_change: impl FnMut(Vec<PathBuf>) + Send + 'static) -> io::Result<Self> {
+    pub fn new(_poll: bool, on_change: impl FnMut(ChangedFiles) + Send + 'static) -> io::Result<Self> {
         let watch = Arc::new(Mutex::new(Watch { tracked: BTreeMap::new(), on_change: Box::new(on_change) }));
         lock(&WATCHES).push(Arc::downgrade(&watch));
         Ok(Self(watch))

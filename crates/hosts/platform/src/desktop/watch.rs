@@ -15,6 +15,7 @@ use talweg_core::{FileVersion, Key, paths, read_now};
 use super::digest::{FileStatus, forget_digest};
 use super::disk;
 use super::disk::{Disk, identity};
+use crate::ChangedFiles;
 
 /// The time without events that ends a save. It delays every reload, so it is short.
 const QUIET_AFTER_ONE: Duration = Duration::from_millis(8);
@@ -47,7 +48,7 @@ pub struct Watcher {
 impl Watcher {
     /// Calls `on_change`, on another thread, with the tracked files whose content has changed. With `poll`, or where
     /// the system cannot watch, it looks a few times a second instead of waiting for events.
-    pub fn new(poll: bool, on_change: impl FnMut(Vec<PathBuf>) + Send + 'static) -> std::io::Result<Self> {
+    pub fn new(poll: bool, on_change: impl FnMut(ChangedFiles) + Send + 'static) -> std::io::Result<Self> {
         let (events, receiver) = mpsc::channel();
         let activity = events.clone();
         let on_event = move |event: notify::Result<notify::Event>| match event {
@@ -100,7 +101,7 @@ struct WatchLoop {
 }
 
 impl WatchLoop {
-    fn run(mut self, mut on_change: impl FnMut(Vec<PathBuf>)) -> Option<()> {
+    fn run(mut self, mut on_change: impl FnMut(ChangedFiles)) -> Option<()> {
         loop {
             let has_event = self.wait(if self.polls { POLL_INTERVAL } else { LONGEST_SILENCE })?;
             let changes = self.settled_changes()?;
@@ -116,7 +117,7 @@ impl WatchLoop {
                 self.tracked.entry(path.clone()).and_modify(|seen| seen.key = *key);
             }
             if !changes.is_empty() {
-                on_change(changes.into_keys().collect());
+                on_change(changes);
             }
         }
     }
@@ -150,7 +151,7 @@ impl WatchLoop {
         Some(())
     }
 
-    fn settled_changes(&mut self) -> Option<BTreeMap<PathBuf, Option<Key>>> {
+    fn settled_changes(&mut self) -> Option<ChangedFiles> {
         let start = Instant::now();
         let empty = Key::of_bytes(&[]);
         let mut earlier = BTreeMap::new();
@@ -168,7 +169,7 @@ impl WatchLoop {
         }
     }
 
-    fn changes(&mut self) -> BTreeMap<PathBuf, Option<Key>> {
+    fn changes(&mut self) -> ChangedFiles {
         let mut changes = BTreeMap::new();
         for (path, seen) in &self.tracked {
             let read = || read_now(&Disk, path, seen.limit_bytes).ok().map(|content| content.key);
