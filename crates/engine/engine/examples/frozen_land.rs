@@ -9,6 +9,7 @@ use talweg_core::{Key, MemoryStore, Storage};
 use talweg_engine::{Engine, Goal, Host, Settings};
 use talweg_export::{ExportRequest, scatter};
 use talweg_fields::FieldInfo;
+use talweg_formats::write_meshes;
 use talweg_gpu::LazyGpu;
 
 static FROZEN: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../../tests/frozen");
@@ -26,13 +27,19 @@ fn engine_on(scene: &str) -> Engine {
 
 fn hash_of(engine: &mut Engine, scene: &str, map: &str) -> Option<Key> {
     let field = FieldInfo::named(map);
-    let output = Some(if field.is_some() { "out.r32" } else { "out.json" }.into());
+    let extension = match map {
+        "scatter" => "json",
+        "solids" => "glb",
+        _ => "r32",
+    };
+    let output = Some(format!("out.{extension}").into());
     let goal = Goal::Export(ExportRequest { output, maps: vec![map.to_owned()], ..ExportRequest::default() });
     let request = engine.open(format!("{scene}/scene.ron").as_ref(), goal).ok()?;
     let export = engine.build_to_end(&request).export()?;
     let mut bytes = Vec::new();
     match field {
         Some(field) => bytes.extend(bytemuck::cast_slice(export.maps.get_or_zeros(&field.id()).values())),
+        None if map == "solids" => write_meshes(&mut bytes, &export.solid_meshes(export.land.window, true)).ok()?,
         None => scatter::write(&mut bytes, export).ok()?,
     }
     Some(Key::of_bytes(&bytes))
@@ -43,9 +50,7 @@ fn main() -> ExitCode {
     let wanted: Vec<_> = std::env::args().skip(1).collect();
     let is_wanted =
         |line: &&str| wanted.is_empty() || wanted.iter().any(|scene| line.starts_with(&format!("{scene} ")));
-    let mut lines: Vec<Vec<_>> = listing.lines().filter(is_wanted).map(|line| line.split(' ').collect()).collect();
-    // The hash of a scene's solids is that of a `.glb` file, which this program does not write.
-    lines.retain(|line| line[1] != "solids");
+    let lines: Vec<Vec<_>> = listing.lines().filter(is_wanted).map(|line| line.split(' ').collect()).collect();
     let mut wrong_count = 0;
     for of_scene in lines.chunk_by(|line, next| line[0] == next[0]) {
         let scene = of_scene[0][0];
