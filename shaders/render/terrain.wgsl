@@ -2,10 +2,11 @@
 
 import talweg::hash::{hash_u32, unit_float};
 import super::close_ups::{fine_height_at};
-import super::frame::{frame, height_of_sample, is_displaced_at};
+import super::frame::{frame, height_of_sample, heights, is_displaced_at};
 import super::gbuffer::{Texel, LAND, facet_normal, upward_facet_normal};
 import super::holes::{is_hole_at};
 import super::horizon::{height_from, source_of, REACH};
+import super::opaque::{opaque};
 
 const PATCH_QUADS = 16u;
 // The far land's quads along a side, and outward. Must match `QUADS_A_SIDE` and `RINGS` in `horizon.rs`.
@@ -29,7 +30,7 @@ fn xz_of(sample: vec2f) -> vec2f {
 
 // Only with close-ups are there vertices between the map's samples.
 fn land_height(sample: vec2f) -> f32 {
-    if frame.close_up_count == 0u {
+    if opaque(frame.close_up_count, heights) == 0u {
         return height_of_sample(sample);
     }
     return fine_height_at(xz_of(sample));
