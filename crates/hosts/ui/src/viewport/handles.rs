@@ -230,6 +230,10 @@ impl Handles<'_> {
 
 /// Where an entity's `position` is on the map when the clock is at 0.
 pub fn place_of(scene: &Scene, entity: Entity) -> Option<Vec2> {
+    // Agents draw their model wherever each of them is, so its `position` moves nothing.
+    if scene.kinds(entity).iter().any(|kind| kind.draws_model() && !kind.is_placed()) {
+        return None;
+    }
     let position =
         scene.field(entity, &scene.hierarchy().position_field(entity).unwrap_or_else(|| "position".to_owned()))?;
     Some(scene.hierarchy().parent_transform(entity).moved_by(position).xz_meters)

@@ -91,3 +91,13 @@ fn an_agent_is_clicked_inspected_and_followed() {
     let target = rig.state().scene.single::<Camera>().unwrap().target_meters;
     assert!(target.distance(glam::vec3(200.0, 7.0, 200.0)) < 1.0, "{target}");
 }
+
+#[test]
+fn a_model_has_no_mark_if_agents_draw_it() {
+    let mut rig = running_rig();
+    for (name, has_mark) in [("egg", true), ("ants", false)] {
+        rig.state_mut().panels.state.selected = Some(name.to_owned());
+        rig.run();
+        assert_eq!(rig.query_by_label(&format!("Move {name}")).is_some(), has_mark, "{name}");
+    }
+}
