@@ -4,12 +4,14 @@
 
 use std::time::Instant;
 
-use talweg_core::Key;
+use talweg_core::{CancelFlag, Clock, Key};
 use talweg_document::Document;
 use talweg_engine::Goal;
 use talweg_fields::{DEPOSIT, FLOW, Grid, LAKE, WEAR};
-use talweg_graph::Backend;
+use talweg_graph::{Backend, Context};
+use talweg_processes::SystemsSetup;
 use talweg_render::{FrameParams, Quality, Renderer, View};
+use talweg_runtime::{FrameUse, Runtime};
 use talweg_scene::schema::ComponentKind;
 use talweg_scene::{Change, Edit, Slot};
 use talweg_scene_file::VERSION;
@@ -93,6 +95,17 @@ impl Observer {
                 ("hardness", hash(run.water().bed().hardness.as_deref())),
             ]);
             drawable = drawable.with_water(&GPU, &run.water_frame()?);
+        } else if status.simulation.part::<SystemsSetup>().is_some() {
+            // A fresh session runs the systems itself, and a live one shows what the editor's player has run.
+            let mut runtime = Runtime::new(&GPU, &status.simulation)?;
+            let cancel = &CancelFlag::default();
+            let context = Context { gpu: &lazy_gpu(), clock: Clock::STOPPED, cancel, progress: &|_, _| {} };
+            runtime.run_until(TIME_SECS.into(), None, context)?;
+            let mut frame = runtime.frame(FrameUse::Still, None)?;
+            frame.time_secs = TIME_SECS;
+            session.show_frame(&frame);
+            drawable = session.settle().drawable().cloned().unwrap_or(drawable);
+            session.set_time(TIME_SECS);
         }
         let camera = drawable.scene.single().unwrap_or_default();
         let params = FrameParams {
@@ -126,6 +139,21 @@ struct Trial {
 }
 
 impl Trial {
+    fn new(backend: Backend) -> Self {
+        let project = project();
+        let mut live = live_session_on(&project, backend);
+        live.settle();
+        live.set_time(TIME_SECS);
+        Self {
+            backend,
+            project,
+            live,
+            live_observer: Observer::new(),
+            fresh_observer: Observer::new(),
+            log: Vec::new(),
+        }
+    }
+
     /// Asserts that the live session shows what a fresh one does. Returns whether the scene builds.
     #[track_caller]
     fn compare_after(&mut self, step: String) -> anyhow::Result<bool> {
@@ -214,18 +242,8 @@ fn change_fields_of(seed: u32, backend: Backend, kinds: KindSet) -> anyhow::Resu
     let stride = rounds(16, 1);
     // The back ends sample different fields.
     let first = if backend == Backend::Gpu { stride / 2 } else { 0 };
-    let project = project();
     let mut dice = Dice(seed << 20);
-    let mut trial = Trial {
-        backend,
-        live: live_session_on(&project, backend),
-        project,
-        live_observer: Observer::new(),
-        fresh_observer: Observer::new(),
-        log: Vec::new(),
-    };
-    trial.live.settle();
-    trial.live.set_time(TIME_SECS);
+    let mut trial = Trial::new(backend);
     let scene = trial.live.document().scene();
     let absent =
         ComponentKind::all().iter().filter(|&&kind| scene.entities().all(|entity| !scene.kinds(entity).has(kind)));
@@ -317,6 +335,16 @@ fn the_fields_of_climate_and_nature() {
     for (seed, backend) in [Backend::Cpu, Backend::Gpu].into_iter().enumerate().take(rounds(1, 2)) {
         change_fields(seed as u32, backend, &[KindSet::Slow]).unwrap();
     }
+}
+
+#[test]
+fn systems_move_a_cloud_when_the_water_is_off() {
+    let mut trial = Trial::new(Backend::Cpu);
+    let kind = ComponentKind::all().iter().find(|kind| kind.name == "systems").unwrap();
+    let place = trial.live.document().scene().place_for(kind);
+    let edits = [Edit::new("systems", Change::Add(kind, place)), Edit::enable("simulation", false)];
+    trial.live.change(|document| document.edit("edit", &edits, None)).unwrap();
+    assert!(trial.compare_after(format!("{edits:?}")).unwrap());
 }
 
 #[test]
