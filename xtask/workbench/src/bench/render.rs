@@ -101,7 +101,9 @@ fn memory_over_frames() -> anyhow::Result<()> {
                 .arg(root().join("scenes").join(template))
                 .arg("-o")
                 .arg(folder.path().join("a.png"));
-            command.args("--size 48x48 --set terrain.resolution=33 --turntable".split(' '));
+            // On a grid of 33, `village`'s river is too wide for its road.
+            let samples = if template == "village" { 65 } else { 33 };
+            command.args(format!("--size 48x48 --set terrain.resolution={samples} --turntable").split(' '));
             // `raindrops` gets as many drops to a sample as on its usual grid. More would dig without end.
             command.args((template == "raindrops").then_some("--set=rain.count=30"));
             command.args(["--view", view, "--frames", frames]).env("MESA_SHADER_CACHE_DISABLE", "true");
