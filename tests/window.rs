@@ -293,6 +293,29 @@ fn save_as_and_open_go_by_typed_paths() {
 }
 
 #[test]
+fn keys_that_pile_up_in_a_slow_frame_go_where_they_were_meant_to() {
+    let display = Display::new();
+    let project = project();
+    let editor = display.open(&project, ". --no-erosion");
+    let while_stopped = |words: &str| {
+        let signal = |name| Command::new("sh").args(["-c", &format!("kill -{name} {}", editor.child.id())]).status();
+        assert!(signal("STOP").is_ok_and(|status| status.success()));
+        display.input(words);
+        assert!(signal("CONT").is_ok_and(|status| status.success()));
+    };
+    display.wait_for_middle(GREY);
+    while_stopped("key F2 h i l l Return ctrl+s");
+    display.wait_for("the new name saved", |_| project.read("scene.ron").contains(r#"(name: "hill", layer"#));
+
+    display.input("key F3");
+    display.wait_for("the code", |screen| count_of(CODE, screen, 840..1260, 540..680) > 40_000);
+    display.input("mousemove 1100 600 sleep 1 click 1 sleep 1 key ctrl+a");
+    display.wait_for("the code selected", |screen| count_of(SLIDER, screen, 850..1260, 290..580) > 5000);
+    while_stopped("key F3 3");
+    display.wait_for("a brush", |screen| count_of(SLIDER, screen, 600..900, 28..50) > 100);
+}
+
+#[test]
 fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
     let display = Display::new();
     let project = Project::empty();

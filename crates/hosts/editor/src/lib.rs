@@ -1,6 +1,7 @@
 //! The editor, in whatever window a host gives it. Internal to Talweg: no stable interface.
 
 mod apply_command;
+mod backlog;
 mod device_loss;
 mod documents;
 mod drafts;

@@ -4,10 +4,11 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Context as _;
-use egui::{Context, Event, FullOutput, Key, TextureId, Ui, ViewportId};
+use egui::{Context, FullOutput, TextureId, Ui, ViewportId};
 use talweg_gpu::{Gpu, GpuError};
 use wgpu::{CurrentSurfaceTexture, FilterMode};
 
+use crate::backlog::Backlog;
 use crate::overlay::Overlay;
 use crate::window::Window;
 
@@ -22,8 +23,7 @@ pub struct Screen {
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     pub context: Context,
-    /// Input that waits for a later frame.
-    backlog: Vec<Event>,
+    backlog: Backlog,
     overlay: Overlay,
     /// Indexed by `Picture`.
     textures: [Option<(TextureId, wgpu::Texture)>; 2],
@@ -63,7 +63,7 @@ impl Screen {
             configuration,
             is_configured: false,
             context,
-            backlog: Vec::new(),
+            backlog: Backlog::default(),
             overlay,
             textures: [None, None],
         })
@@ -110,9 +110,8 @@ impl Screen {
     pub fn run_panels(&mut self, panels: impl FnMut(&mut Ui)) -> FullOutput {
         let mut input = self.window.take_input();
         input.max_texture_side = Some(self.gpu.device.limits().max_texture_dimension_2d as usize);
-        self.backlog.append(&mut input.events);
-        input.events = take_one_action(&mut self.backlog);
-        if !self.backlog.is_empty() {
+        input.events = self.backlog.next_frame(input.events);
+        if self.backlog.needs_frame() {
             self.window.request_redraw();
         }
         let mut output = self.context.run_ui(input, panels);
@@ -165,14 +164,4 @@ impl Drop for Screen {
         let surface = self.surface.take();
         _ = self.gpu.unless_lost(|| drop(surface));
     }
-}
-
-/// Takes the events up to and including the first mouse button, Enter or Escape. egui judges a frame by where the
-/// pointer ends up, so after a slow frame a slider that had been let go would jump to wherever the pointer went next.
-fn take_one_action(events: &mut Vec<Event>) -> Vec<Event> {
-    let is_last = |event: &Event| {
-        matches!(event, Event::PointerButton { .. } | Event::Key { key: Key::Enter | Key::Escape, pressed: true, .. })
-    };
-    let count = events.iter().position(is_last).map_or(events.len(), |index| index + 1);
-    events.drain(..count).collect()
 }
