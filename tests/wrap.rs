@@ -60,6 +60,12 @@ fn every_step_leaves_edges_that_join() {
 }
 
 #[test]
+fn plates_join_on_a_grid_that_is_finer_than_their_own() {
+    let project = wrapping("0.0", r#"(name: "step", plates: (count: 2, surrounded: false)),"#);
+    assert_seamless(&project.export("--resolution 769"), "plates");
+}
+
+#[test]
 fn a_shader_that_tiles_by_itself_is_left_as_it_is() {
     let project = wrapping("100.0 * noise::tiling2(5.0 * p.uv, vec2f(5.0))", "");
     let heights = project.export("");

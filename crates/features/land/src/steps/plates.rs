@@ -1,7 +1,7 @@
 //! `plates`: a continent, from plates that collide and part.
 
 use talweg_core::Diagnostic;
-use talweg_fields::{Dims, Domain, Grid, HEIGHT, Interpolation, Window, levels};
+use talweg_fields::{Dims, Domain, Grid, HEIGHT, Interpolation, Region, Window, levels};
 use talweg_graph::{Access, Checkpoint, CoverRule, Fields, Job, Operator, Planner, Reach, Result, operator};
 use talweg_scene::components::{Sea, Terrain};
 use talweg_scene::schema::MaskName;
@@ -99,20 +99,21 @@ impl Operator for Lift {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let grids = levels(domain.map.with_dims(self.finest));
-        let finest = domain.on_grid(grids[grids.len() - 1]);
-        let mut heights = if domain.map.dims.longer_side() < finest.dims().longer_side() {
-            Grid::new(domain.dims(), bake(&self.kernel, false, domain, fields, job)?)
-        } else {
-            let rises = fields.checkpoint((), |fields| {
-                fields.on(&finest, |fields| bake(&self.kernel, false, &finest, fields, job).map(Rises))
-            })?;
-            let around = domain.region().covered_on(finest.dims()).with_halo(2);
-            let Window { first_column, first_row, dims } = around.window;
-            let part = Grid::from_fn(dims, |x, y| rises.0[(first_row + y) * finest.dims().columns + first_column + x]);
-            part.wrapping(false).resample_between(around, domain.region(), Interpolation::Cubic)
-        };
+        let finest = grids[grids.len() - 1];
+        let grid = if domain.map.dims.longer_side() < finest.longer_side() { domain.map.dims } else { finest };
+        // The shader runs once for the whole map, since local edits ask for many small parts of it.
+        let whole = domain.on_grid(grid);
+        let rises = fields.checkpoint(grid, |fields| {
+            fields.on(&whole, |fields| bake(&self.kernel, false, &whole, fields, job).map(Rises))
+        })?;
+        // The shader's edges do not meet, and are made to only after this step.
+        let wanted = Region { map: Dims { wraps: false, ..domain.map.dims }, ..domain.region() };
+        let around = wanted.covered_on(grid).with_halo(2);
+        let Window { first_column, first_row, dims } = around.window;
+        let part = Grid::from_fn(dims, |x, y| rises.0[(first_row + y) * grid.columns + first_column + x]);
+        let mut heights = part.wrapping(false).resample_between(around, wanted, Interpolation::Cubic);
         heights.merge(&*fields.read(&HEIGHT)?, |rise, height| height + rise);
-        fields.write(HEIGHT, heights);
+        fields.write(HEIGHT, heights.wrapping(domain.dims().wraps));
         Ok(())
     }
 }
