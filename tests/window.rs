@@ -311,6 +311,8 @@ fn keys_that_pile_up_in_a_slow_frame_go_where_they_were_meant_to() {
     display.wait_for("the code", |screen| count_of(CODE, screen, 840..1260, 540..680) > 40_000);
     display.input("mousemove 1100 600 sleep 1 click 1 sleep 1 key ctrl+a");
     display.wait_for("the code selected", |screen| count_of(SLIDER, screen, 850..1260, 290..580) > 5000);
+    while_stopped("key ctrl+End Return c o n s t space a equal s m o o t h s t Tab ctrl+s");
+    display.wait_for("the completion saved", |_| project.read("elevation.wgsl").contains("a=smoothstep"));
     while_stopped("key F3 3");
     display.wait_for("a brush", |screen| count_of(SLIDER, screen, 600..900, 28..50) > 100);
 }

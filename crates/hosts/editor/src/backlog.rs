@@ -17,6 +17,7 @@ impl Backlog {
             return Vec::new();
         }
         let count = self.events.iter().position(ends_frame).map_or(self.events.len(), |index| index + 1);
+        let count = tab_after_text(&self.events[..count]).unwrap_or(count);
         self.awaits_focus = self.events[..count].last().is_some_and(may_move_focus);
         self.events.drain(..count).collect()
     }
@@ -31,6 +32,12 @@ impl Backlog {
 fn ends_frame(event: &Event) -> bool {
     matches!(event, Event::PointerButton { .. } | Event::Key { key: Key::Enter | Key::Escape, pressed: true, .. })
         || may_move_focus(event)
+}
+
+/// Such a Tab is meant for the completions of that text, which take a frame to be offered.
+fn tab_after_text(events: &[Event]) -> Option<usize> {
+    let text = events.iter().position(|event| matches!(event, Event::Text(_)))?;
+    (text..events.len()).find(|&index| matches!(events[index], Event::Key { key: Key::Tab, pressed: true, .. }))
 }
 
 fn may_move_focus(event: &Event) -> bool {
