@@ -141,9 +141,11 @@ export class Tab {
   }
 
   readInFolder(name: string): Promise<string> {
-    const read = async (name: string) => {
+    const read = async (name: string): Promise<string> => {
       const folder = await window.showDirectoryPicker?.({ mode: "readwrite" });
-      return (await (await folder?.getFileHandle(name))?.getFile())?.text() ?? "";
+      const file = await (await folder?.getFileHandle(name))?.getFile();
+      // A file cannot be read if it has been replaced since `getFile`.
+      return file?.text().catch(() => read(name)) ?? "";
     };
     return this.page.evaluate(read, name);
   }
