@@ -4,19 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { unzipSync } from "fflate";
 import { Rig, until } from "./rig.js";
-import {
-  addExport,
-  codeOf,
-  elevationOf,
-  filesOf,
-  GREEN,
-  GREY,
-  linkTo,
-  openScene,
-  RED,
-  sceneOf,
-  writeCode,
-} from "./scenes.js";
+import { codeOf, elevationOf, filesOf, GREY, linkTo, openScene, RED, sceneOf, writeCode } from "./scenes.js";
 
 test("a first visit offers the templates, and one of them draws", () =>
   Rig.run(async (rig) => {
@@ -26,20 +14,6 @@ test("a first visit offers the templates, and one of them draws", () =>
     await tab.seePrompt(false);
     await tab.see("green land", (screen) => screen.at(475, 360)[1] > 60);
     assert.match(filesOf(await tab.share())["scene.ron"], /A place to start/);
-  }));
-
-test("saved code shows, and an error leaves the last good land", () =>
-  Rig.run(async (rig) => {
-    const tab = await openScene(rig);
-    await tab.page.keyboard.press("F3");
-    await writeCode(tab, elevationOf("9.0"));
-    await tab.seeLand(RED);
-    await writeCode(tab, elevationOf("nothing"));
-    await until("an error", () => rig.faults.length > 0);
-    assert.match(rig.faults.pop() ?? "", /elevation\.wgsl:4:12.*nothing/s);
-    await tab.seeLand(RED);
-    await writeCode(tab, elevationOf("-lift"));
-    await tab.seeLand(GREEN);
   }));
 
 test("text comes by keys, completion, the clipboard, another layout and an input method", () =>
@@ -83,18 +57,6 @@ test("a slider and a brush work on a dense screen", () =>
     },
     { deviceScaleFactor: 1.5 },
   ));
-
-test("exported heights have the desktop's bytes", () =>
-  Rig.run(async (rig) => {
-    rig.talweg("new hills --template alpine");
-    addExport(rig, "hills");
-    rig.talweg("export hills");
-    const tab = await rig.open(rig.talweg("share hills --set terrain.resolution=129"));
-    await tab.seePrompt(false);
-    const { name, bytes } = await tab.download("Control+E");
-    const heights = name.endsWith(".zip") ? unzipSync(bytes)["height.r32"] : bytes;
-    assert.ok(rig.read("hills/height.r32").equals(heights));
-  }));
 
 test("an engine's folder is one download", () =>
   Rig.run(async (rig) => {

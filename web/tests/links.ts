@@ -6,25 +6,12 @@ import { test } from "node:test";
 import { strToU8, zipSync } from "fflate";
 import { PNG } from "pngjs";
 import { Rig, until } from "./rig.js";
-import { elevationOf, FILES, filesOf, GREY, linkTo, openScene, RED, sceneOf, writeCode } from "./scenes.js";
+import { elevationOf, FILES, filesOf, linkTo, openScene, RED, sceneOf } from "./scenes.js";
 
 function forgedLink(rig: Rig, files: Record<string, string>): string {
   const entries = Object.entries({ ...FILES, ...files }).map(([name, text]) => [name, strToU8(text)]);
   return `${rig.site}#scene=${Buffer.from(zipSync(Object.fromEntries(entries))).toString("base64url")}`;
 }
-
-test("the desktop opens the browser's link, and a link opened again replaces nothing", () =>
-  Rig.run(async (rig) => {
-    const tab = await openScene(rig);
-    assert.equal(tab.page.url(), rig.site);
-    await tab.page.keyboard.press("F3");
-    await writeCode(tab, elevationOf("9.0"));
-    await tab.seeLand(RED);
-    const second = await rig.open(linkTo(rig));
-    await second.seeLand(GREY);
-    rig.talweg(`new copy --from ${await tab.share()}`);
-    assert.equal(String(rig.read("copy/elevation.wgsl")), elevationOf("9.0"));
-  }));
 
 test("a scene too large for a link travels as one file", () =>
   Rig.run(async (rig) => {

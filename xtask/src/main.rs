@@ -199,6 +199,7 @@ fn test() -> anyhow::Result<()> {
     if cfg!(target_os = "linux") {
         libraries::test()?;
         test_as_card(QUICK_CARD_TESTS)?;
+        web::drive_chromium("test:short", "dev")?;
     }
     Ok(())
 }
