@@ -298,10 +298,9 @@ fn keys_that_pile_up_in_a_slow_frame_go_where_they_were_meant_to() {
     let project = project();
     let editor = display.open(&project, ". --no-erosion");
     let while_stopped = |words: &str| {
-        let signal = |name| Command::new("sh").args(["-c", &format!("kill -{name} {}", editor.child.id())]).status();
-        assert!(signal("STOP").is_ok_and(|status| status.success()));
+        crate::support::signal(&editor.child, "STOP");
         display.input(words);
-        assert!(signal("CONT").is_ok_and(|status| status.success()));
+        crate::support::signal(&editor.child, "CONT");
     };
     display.wait_for_middle(GREY);
     while_stopped("key F2 h i l l Return ctrl+s");

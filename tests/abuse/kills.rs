@@ -87,7 +87,7 @@ fn interrupt_exports(
         while !is_writing() && exporting.child.try_wait()?.is_none() {}
         sleep(Duration::from_micros(dice.below(if round == 0 { 1 } else { 400_000 }) as u64));
         if exporting.child.try_wait()?.is_none() {
-            Command::new("sh").args(["-c", &format!("kill -{signal} {}", exporting.child.id())]).status()?;
+            crate::support::signal(&exporting.child, signal);
         }
         cut_short += usize::from(!exporting.child.wait()?.success());
         check(&project.listing("out"), &wholes);

@@ -4,11 +4,11 @@
 
 use std::time::Instant;
 
-use talweg_core::{CancelFlag, Clock, Key};
+use talweg_core::Key;
 use talweg_document::Document;
 use talweg_engine::Goal;
 use talweg_fields::{DEPOSIT, FLOW, Grid, LAKE, WEAR};
-use talweg_graph::{Backend, Context};
+use talweg_graph::Backend;
 use talweg_processes::SystemsSetup;
 use talweg_render::{FrameParams, Quality, Renderer, View};
 use talweg_runtime::{FrameUse, Runtime};
@@ -22,7 +22,8 @@ use talweg_water::WaterSetup;
 use super::values::other_value;
 use super::{Dice, rounds};
 use crate::support::{
-    GPU, PATIENCE, Project, Running, WaterRun, elevation, lazy_gpu, live_session, live_session_on, wait_until,
+    GPU, PATIENCE, Project, Running, WaterRun, elevation, lazy_gpu, live_session, live_session_on, run_until,
+    wait_until,
 };
 
 const TIME_SECS: f32 = 0.5;
@@ -98,9 +99,7 @@ impl Observer {
         } else if status.simulation.part::<SystemsSetup>().is_some() {
             // A fresh session runs the systems itself, and a live one shows what the editor's player has run.
             let mut runtime = Runtime::new(&GPU, &status.simulation)?;
-            let cancel = &CancelFlag::default();
-            let context = Context { gpu: &lazy_gpu(), clock: Clock::STOPPED, cancel, progress: &|_, _| {} };
-            runtime.run_until(TIME_SECS.into(), None, context)?;
+            run_until(&mut runtime, &GPU, TIME_SECS.into())?;
             let mut frame = runtime.frame(FrameUse::Still, None)?;
             frame.time_secs = TIME_SECS;
             session.show_frame(&frame);

@@ -19,11 +19,13 @@ use talweg_scene_file::VERSION;
 
 pub use live::{live_session, live_session_on, playback_when, wait_until};
 use proptest::test_runner::{Config, RngSeed};
+#[cfg(target_os = "linux")]
+pub use running::signal;
 pub use running::{PATIENCE, Running};
 use serde_json::Value;
 use talweg_fields::{Dims, Grid};
 use talweg_gpu::Gpu;
-pub use water::WaterRun;
+pub use water::{WaterRun, run_until};
 
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| talweg_adapters::headless().unwrap());
 

@@ -15,6 +15,14 @@ pub struct Running {
     lines: Receiver<String>,
 }
 
+/// Sends the signal of this name, such as `INT`, to a child that has not been waited for.
+#[cfg(target_os = "linux")]
+#[track_caller]
+pub fn signal(child: &Child, name: &str) {
+    let status = Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status();
+    assert!(status.is_ok_and(|status| status.success()), "kill -{name}");
+}
+
 impl Running {
     pub fn start(command: &mut Command) -> Self {
         let mut child = command

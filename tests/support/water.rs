@@ -7,6 +7,16 @@ use talweg_runtime::{FrameUse, Runtime, RuntimeSetup};
 use talweg_water::solver::Water;
 use talweg_water::{RunningWater, WaterFrame};
 
+/// Runs with no clock, no progress and no way to cancel.
+pub fn run_until(runtime: &mut Runtime, gpu: &Gpu, time_secs: f64) -> Result<()> {
+    let cancel = &CancelFlag::default();
+    runtime.run_until(
+        time_secs,
+        None,
+        Context { gpu: &gpu.into(), clock: Clock::STOPPED, cancel, progress: &|_, _| {} },
+    )
+}
+
 pub struct WaterRun {
     gpu: Gpu,
     pub runtime: Runtime,
@@ -22,13 +32,8 @@ impl WaterRun {
     }
 
     pub fn tick(&mut self) -> Result<()> {
-        let context = Context {
-            gpu: &(&self.gpu).into(),
-            clock: Clock::STOPPED,
-            cancel: &CancelFlag::default(),
-            progress: &|_, _| {},
-        };
-        self.runtime.run_until(self.runtime.next_tick_secs(), None, context)
+        let time_secs = self.runtime.next_tick_secs();
+        run_until(&mut self.runtime, &self.gpu, time_secs)
     }
 
     pub fn water_frame(&mut self) -> Result<WaterFrame> {

@@ -87,7 +87,7 @@ fn a_failed_tile_is_named_with_its_log_and_the_rest_are_kept() {
 fn ctrl_c_cancels_the_jobs() {
     let project = world();
     let mut child = start_until_tile_runs(&project).unwrap();
-    Outcome::of(Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()])).succeeds();
+    crate::support::signal(&child, "INT");
     assert!(!child.wait().unwrap().success());
     assert_eq!(queue(&["--states=PENDING,RUNNING"]), "");
     wait_until(|| queue(&[]).is_empty());
