@@ -34,7 +34,7 @@ fn ends_frame(event: &Event) -> bool {
         || may_move_focus(event)
 }
 
-/// Such a Tab is meant for the completions of that text, which take a frame to be offered.
+/// The index of the first Tab that follows typed text. It waits, since the completions for that text take a frame to be offered.
 fn tab_after_text(events: &[Event]) -> Option<usize> {
     let text = events.iter().position(|event| matches!(event, Event::Text(_)))?;
     (text..events.len()).find(|&index| matches!(events[index], Event::Key { key: Key::Tab, pressed: true, .. }))

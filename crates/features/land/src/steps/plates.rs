@@ -106,7 +106,7 @@ impl Operator for Lift {
         let rises = fields.checkpoint(grid, |fields| {
             fields.on(&whole, |fields| bake(&self.kernel, false, &whole, fields, job).map(Rises))
         })?;
-        // The shader's edges do not meet, and are made to only after this step.
+        // The rises are resampled as if the map did not wrap, since their opposite edges are joined only after this step.
         let wanted = Region { map: Dims { wraps: false, ..domain.map.dims }, ..domain.region() };
         let around = wanted.covered_on(grid).with_halo(2);
         let Window { first_column, first_row, dims } = around.window;
