@@ -14,6 +14,7 @@ mod render;
 mod sandbox;
 mod scaling;
 mod solids;
+mod stepping;
 mod water;
 mod worlds;
 mod yardsticks;

@@ -3,14 +3,12 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use glam::Vec2;
-use talweg_core::CancelFlag;
-use talweg_engine::{Control, Engine, Goal, Host, Request, Settings};
 use talweg_gpu::Gpu;
-use talweg_runtime::Runtime;
 
 use super::processes::STRIDES;
+use super::stepping::Stepper;
 use super::{Target, median_of, print_ratio, print_time, timed, yardsticks};
 use crate::root;
 
@@ -108,22 +106,9 @@ fn flock_step_secs(gpu: &Gpu, count: u32) -> anyhow::Result<f64> {
     tick_secs(gpu, &entities, &shader)
 }
 
-/// The seconds that a runtime takes for each second of its clock.
 fn tick_secs(gpu: &Gpu, entities: &str, shader: &str) -> anyhow::Result<f64> {
-    let folder = tempfile::tempdir()?;
-    let path = folder.path().join("scene.ron");
-    std::fs::write(&path, format!("(version: 3, entities: [{entities}])"))?;
-    std::fs::write(folder.path().join("it.wgsl"), shader)?;
-    let host = Host::new(gpu.into(), talweg_platform::storage());
-    let mut engine = Engine::new(host.clone(), Settings::default());
-    let request = Request { is_frame_given: true, ..engine.open(&path, Goal::Simulation(Default::default()))? };
-    let report = engine.build_to_end(&request);
-    ensure!(!report.is_broken, "{:?}", report.diagnostics);
-    let mut runtime = Runtime::new(gpu, &report.simulation)?;
-    let cancel = CancelFlag::default();
-    secs_of_one(|| {
-        Ok(runtime.run_until(runtime.time_secs() + REPEATS as f64, None, host.context(Control::silent(&cancel)))?)
-    })
+    let mut stepper = Stepper::new(gpu, entities, shader)?;
+    secs_of_one(|| stepper.step(REPEATS))
 }
 
 fn query_secs() -> anyhow::Result<f64> {
