@@ -1,9 +1,9 @@
 //! A terrain with `wrap`, laid two by two, has no seam.
 
-use talweg_fields::{Grid, Window};
+use talweg_fields::{Dims, Grid, Window};
 
 use crate::erosion::land;
-use crate::support::{Project, assert_near, largest_difference, numbers};
+use crate::support::{Project, assert_near, elevation, largest_difference, numbers};
 
 const HILLS: &str = "300.0 + 400.0 * noise::fbm2(p.pos / 1500.0 + 3.0, noise::fractal(6))";
 
@@ -123,6 +123,51 @@ fn a_solver_spreads_across_the_edges_and_loses_nothing() {
     let period = warmth.cropped(Window::spanning(0..256, 0..256));
     assert!((period.sum() - 1.0).abs() < 1e-4, "{}", period.sum());
     assert!(warmth.at(254, 254) > 1e-4 && (warmth.at(254, 254) / warmth.at(4, 4) - 1.0).abs() < 1e-4);
+}
+
+/// A small flat terrain of 100 m that repeats after `cells`.
+fn flat(cells: usize, entities: &str) -> Project {
+    let project = Project::small(&elevation("0.0"), entities);
+    project.replace("scene.ron", "resolution: 9", &format!("resolution: {}, wrap: true", cells + 1));
+    project
+}
+
+#[test]
+fn a_solver_reads_any_number_of_laps_away_whatever_its_border() {
+    let project = flat(7, r#"(name: "it", solver: (steps: 1, reach: 256, border: "zero"), shader: "it.wgsl"),"#);
+    project.write(
+        "it.wgsl",
+        "struct State { value: f32 }
+        fn start(c: Cell) -> State { return State(f32(c.index.x + 10 * c.index.y)); }
+        fn update(c: Cell) -> State { return state_at(255, -249); }",
+    );
+    let expected = Grid::from_fn(Dims::square(8), |x, y| ((x + 255) % 7 + 10 * ((y + 3) % 7)) as f32);
+    for backend in ["cpu", "gpu"] {
+        let values = project.export(&format!("--map it.value --backend {backend}"));
+        assert_eq!(values.values(), expected.values(), "{backend}");
+    }
+}
+
+#[test]
+fn water_spreads_across_the_edges_as_it_does_anywhere_else() {
+    for momentum in [false, true] {
+        let depths_from = |position: &str| {
+            let entities = format!(
+                r#"(name: "spring", spring: (position: {position}, radius: 4, rate: 20)),
+                (name: "water", simulation: (momentum: {momentum}, erosion: 0)),"#
+            );
+            let project = flat(40, &entities);
+            project.run("simulate . --seconds 20 -o depth.r32 --map water").succeeds();
+            project.grid("depth.r32")
+        };
+        let middle = depths_from("(0, 0)");
+        let corner = depths_from("(40, -40)");
+        // Water runs on both samples of the shared line, which are joined only in the export.
+        let shifted = Grid::from_fn(middle.dims(), |x, y| middle.at((x + 25) % 41, (y + 16) % 41));
+        let inner = Window::spanning(2..39, 2..39);
+        let difference = largest_difference(&corner.cropped(inner), &shifted.cropped(inner));
+        assert!(corner.at(2, 38) > 0.02 && difference < 1e-3, "{} {difference}", corner.at(2, 38));
+    }
 }
 
 #[test]

@@ -16,6 +16,8 @@ const ZERO = 2u;
 var<private> dims: vec2i;
 var<private> reach: i32;
 var<private> border: u32;
+var<private> lap_samples: vec2i;
+var<private> laps_a_sample: vec2f;
 var<private> here: vec2i;
 // Where the result goes. On the last column or row of a terrain that wraps, `here` is the first, which that repeats.
 var<private> own_index: u32;
@@ -55,13 +57,10 @@ fn state_at(dx: i32, dy: i32) -> State {
     let offset = vec2i(dx, dy);
     too_far = select(too_far, offset, (max(dx, dy) > reach) | (min(dx, dy) < -reach));
     let wanted = here + offset;
-    if state::settings.wraps != 0u {
-        let at = (wanted % (dims - 1) + dims - 1) % (dims - 1);
-        return before[at.y * dims.x + at.x];
-    }
-    let lap = select(vec2i(0), dims, border == WRAP);
-    let wrapped = wanted + select(vec2i(0), lap, wanted < vec2i(0)) - select(vec2i(0), lap, wanted >= dims);
-    let at = clamp(wrapped, vec2i(0), dims - 1);
+    // A software driver runs both sides of a branch, and divides integers a thread at a time. A float counts the laps
+    // exactly, since the middle of a sample is far from any whole lap.
+    let laps = vec2i(floor((vec2f(wanted) + 0.5) * laps_a_sample));
+    let at = clamp(select(wanted, wanted - laps * lap_samples, border == WRAP), vec2i(0), dims - 1);
     var found = before[at.y * dims.x + at.x];
     if (border == ZERO) & any(at != wanted) {
         found = State();
@@ -77,12 +76,13 @@ fn water_at(pos: vec2f) -> WaterSample {
 fn enter(id: vec3u) -> bool {
     dims = vec2i(dispatch.dims);
     reach = dispatch.reach;
-    border = dispatch.border;
+    let wraps = state::settings.wraps != 0u;
+    border = select(dispatch.border, WRAP, wraps);
+    lap_samples = dims - i32(wraps);
+    laps_a_sample = 1.0 / vec2f(lap_samples);
     here = vec2i(vec2u(id.x, dispatch.first + id.y));
     own_index = u32(here.y * dims.x + here.x);
-    if state::settings.wraps != 0u {
-        here %= dims - 1;
-    }
+    here = select(here, vec2i(0), here == lap_samples);
     return id.x < dispatch.dims.x;
 }
 

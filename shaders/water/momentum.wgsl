@@ -3,7 +3,7 @@
 // A face takes on the velocity of the water that has just flowed into it, which conserves momentum across a bore. It is
 // pushed by the slope of the surface alone, so a still lake stays still over any bed.
 
-import super::state::{tick, cells, faces, Faces, index_of, wrapped_index, ahead_of, behind, meters, FULL_QUANTA, GRAVITY, MAX_SHARE};
+import super::state::{tick, cells, faces, Faces, index_of, wrapped, ahead_of, behind, meters, FULL_QUANTA, GRAVITY, MAX_SHARE};
 import super::transport::{stable_gravity, dragged, froude_limit, move_water};
 
 // A face reads its neighbours, so the new faces wait here until `advance`.
@@ -21,18 +21,13 @@ const FILM = 1e-3;
 const WALL_SLOPE = 0.5;
 
 fn clamped_index(sample: vec2i) -> u32 {
-    if tick.wraps != 0u {
-        return wrapped_index(sample);
-    }
-    return index_of(vec2u(clamp(sample, vec2i(0), vec2i(tick.dims) - 1)));
+    return index_of(vec2u(clamp(wrapped(sample), vec2i(0), vec2i(tick.dims) - 1)));
 }
 
 // The faces of `sample`. Off the grid, they are the last sample's, through which nothing flows.
 fn faces_at(sample: vec2i) -> Faces {
-    if tick.wraps != 0u {
-        return faces[wrapped_index(sample)];
-    }
-    return faces[select(tick.dims.x * tick.dims.y - 1u, index_of(vec2u(sample)), all(vec2u(sample) < tick.dims))];
+    let at = vec2u(wrapped(sample));
+    return faces[select(tick.dims.x * tick.dims.y - 1u, index_of(at), all(at < tick.dims))];
 }
 
 // The velocity at the east and south faces, once the last sub-step's flows have brought their momentum in. `mine` and
@@ -79,13 +74,13 @@ fn depths_at(along_x: vec2i, along_y: vec2i) -> vec2f {
 
 @compute @workgroup_size(64)
 fn accelerate(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= tick.dims.x {
-        return;
-    }
-    let sample = vec2i(id.xy);
-    let own = cells[index_of(id.xy)];
-    let east = cells[ahead_of(id.xy).x];
-    let south = cells[ahead_of(id.xy).y];
+    // A thread past the edge repeats the last sample. After an early return, a software driver would load each
+    // member of `tick` anew for each thread.
+    let here = min(id.xy, tick.dims - 1u);
+    let sample = vec2i(here);
+    let own = cells[index_of(here)];
+    let east = cells[ahead_of(here).x];
+    let south = cells[ahead_of(here).y];
     let their_quanta = vec2u(east.depth_quanta, south.depth_quanta);
     let rise = vec2f(east.bed_meters, south.bed_meters) - own.bed_meters;
     let mine = vec2f(meters(own.depth_quanta));
@@ -101,7 +96,7 @@ fn accelerate(@builtin(global_invocation_id) id: vec3u) {
     let has_room = select(vec2u(own.depth_quanta), their_quanta, is_giving) < vec2u(2u * FULL_QUANTA);
     // The taker's share of the momentum would otherwise carry a little water up any wall.
     let has_head = giver + pushed * pushed / (2.0 * GRAVITY) > select(-rise, rise, is_giving) - WALL_SLOPE * tick.cell_meters;
-    let is_open = (giver > film) & has_head & has_room & (id.xy + 1u < tick.dims + tick.wraps);
+    let is_open = (giver > film) & has_head & has_room & (here + 1u < tick.dims + tick.wraps);
 
     // A dry bank's push is a reaction, and must add nothing to the drag along the bank.
     let depth = max(giver, vec2f(1e-12));
@@ -114,7 +109,10 @@ fn accelerate(@builtin(global_invocation_id) id: vec3u) {
     let upstream = depths_at(sample + vec2i(to_upstream.x, 0), sample + vec2i(0, to_upstream.y));
     let flow = velocity * depth_at_face(upstream, giver, select(mine, theirs, is_giving));
     let most = MAX_SHARE * cell_a_step * min(giver, vec2f(meters(FULL_QUANTA)));
-    next_faces[index_of(id.xy)] = Faces(velocity, clamp(flow, -most, most));
+    let next = Faces(velocity, clamp(flow, -most, most));
+    if id.x < tick.dims.x {
+        next_faces[index_of(here)] = next;
+    }
 }
 
 @compute @workgroup_size(64)

@@ -87,27 +87,25 @@ fn index_of(sample: vec2u) -> u32 {
     return sample.y * tick.dims.x + sample.x;
 }
 
-// The index of a sample that is at most one lap off a grid that wraps.
-fn wrapped_index(sample: vec2i) -> u32 {
-    let lap = vec2i(tick.dims);
-    return index_of(vec2u(sample + select(vec2i(0), lap, sample < vec2i(0)) - select(vec2i(0), lap, sample >= lap)));
+// Brings a sample back that is at most one lap off the grid, if the grid wraps. A branch on that would double the
+// loads of a software driver, which runs both sides.
+fn wrapped(sample: vec2i) -> vec2i {
+    let lap = vec2i(tick.dims * tick.wraps);
+    return sample + select(vec2i(0), lap, sample < vec2i(0)) - select(vec2i(0), lap, sample >= lap);
 }
 
 // The indices of the samples to the east and south. At an edge, a sample is its own neighbour and nothing flows.
 fn ahead_of(sample: vec2u) -> vec2u {
-    if tick.wraps != 0u {
-        return vec2u(wrapped_index(vec2i(sample) + vec2i(1, 0)), wrapped_index(vec2i(sample) + vec2i(0, 1)));
-    }
-    return index_of(sample) + select(vec2u(0u), vec2u(1u, tick.dims.x), sample + 1u < tick.dims);
+    let next = min(vec2u(wrapped(vec2i(sample) + 1)), tick.dims - 1u);
+    return vec2u(index_of(vec2u(next.x, sample.y)), index_of(vec2u(sample.x, next.y)));
 }
 
 // The indices of the samples to the west and north. Past the edge it gives the last sample of all, through whose faces
 // nothing flows.
 fn behind(sample: vec2u) -> vec2u {
-    if tick.wraps != 0u {
-        return vec2u(wrapped_index(vec2i(sample) - vec2i(1, 0)), wrapped_index(vec2i(sample) - vec2i(0, 1)));
-    }
-    return select(vec2u(tick.dims.x * tick.dims.y - 1u), index_of(sample) - vec2u(1u, tick.dims.x), sample > vec2u(0u));
+    let last = vec2u(wrapped(vec2i(sample) - 1));
+    let indices = vec2u(index_of(vec2u(last.x, sample.y)), index_of(vec2u(sample.x, last.y)));
+    return select(vec2u(tick.dims.x * tick.dims.y - 1u), indices, last < tick.dims);
 }
 
 fn is_on_rim(sample: vec2u) -> bool {
