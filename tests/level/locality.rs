@@ -181,6 +181,24 @@ fn the_hundredth_stroke_is_as_local_as_the_first_whatever_was_cached_before() {
 }
 
 #[test]
+fn a_pass_whose_mask_reads_the_flow_gives_the_same_land_whatever_was_cached_before() {
+    let mountains = "300.0 + 400.0 * noise::fbm2(p.pos / 1500.0 + 3.0, noise::fractal(6))";
+    let with_stroke_at = |place: &str| {
+        let entities = format!(
+            r#"(name: "hand", sculpt: (reach: 60, strokes: [("raise", 30, 10, (-50, 90)), ("raise", 30, 10, {place})])),
+            (name: "wet", mask: (), shader: "wet.wgsl"), (name: "frost", thermal: (talus_angle: 5, hardness: "wet")),"#
+        );
+        let project = land_of(mountains, &entities);
+        project.write("wet.wgsl", "fn mask(s: Surface) -> f32 { return fract(0.3 * log(1.0 + s.flow)); }");
+        project
+    };
+    let project = with_stroke_at("(-70, -10)");
+    project.export("");
+    project.replace("scene.ron", "(-70, -10)", "(-60, 60)");
+    assert_eq!(largest_difference(&project.export(""), &with_stroke_at("(-60, 60)").export("")), 0.0);
+}
+
+#[test]
 fn an_edit_across_the_border_of_tiles_is_local_and_is_that_of_the_whole() {
     let edits =
         hand(r#"("raise", 90, 25, (20, -30)),"#) + r#"(name: "pad", site: (position: (-10, 600), reach: 200)),"#;

@@ -62,7 +62,10 @@ impl<P: Pass> Erode<P> {
                 let first = P::FIRST_LOCAL_LEVEL;
                 let unedited =
                     |fields: &mut Fields| self.effect_on(&core.unedited(), first, grids, has_wear, fields, job);
-                let without = fields.checkpoint((core.region(), has_wear), unedited)?;
+                // A mask may read `flow`, which is routed over the part's context.
+                let part = fields.rebuilding();
+                let surroundings = (part.is_whole_build, self.has_masks().then_some(part.context));
+                let without = fields.checkpoint((core, has_wear, surroundings), unedited)?;
                 (self.effect_on(&core, first, grids, has_wear, fields, job)?, without)
             }
         };
