@@ -76,7 +76,7 @@ const SHEETS: &[Sheet] = &[
             "--window=-18000,36000,20000",
             "--window=-30000,48000,8000 --set camera.placement=ground --set camera.eye=(-30761,120,48828) \
                 --set camera.direction=(0.7,-0.25,-1) --set camera.field_of_view=50",
-            "--window=-46344,22531,60 --resolution 513 --set camera.placement=ground --set camera.eye=(-46344,1.7,22531) \
+            "--window=-44500,22500,60 --resolution 513 --set camera.placement=ground --set camera.eye=(-44500,1.7,22500) \
                 --set camera.direction=(1,0.08,0.5) --set camera.field_of_view=50",
         ],
         ..PLAIN
