@@ -296,16 +296,19 @@ fn change_fields_of(seed: u32, backend: Backend, kinds: KindSet) -> anyhow::Resu
             }
             None => Edit::enable(&name, false),
         };
+        let before = trial.live.document().unsaved_bytes()?;
         trial
             .live
             .change(|document| document.edit("edit", std::slice::from_ref(&edit), None))
             .map_err(anyhow::Error::msg)?;
+        // An edit that changes nothing leaves no step to undo.
+        let has_changed = trial.live.document().unsaved_bytes()? != before;
         let is_sound = trial.compare_after(format!("{edit:?}"))?;
         are_sound.push(is_sound);
         // What is switched off comes back, or later edits would have nothing to act on.
         let is_switched_off = field.is_none() || matches!(edit.change, Change::Set(_, None));
         match dice.below(12) {
-            roll if roll == 0 || !is_sound || is_switched_off => {
+            roll if has_changed && (roll == 0 || !is_sound || is_switched_off) => {
                 trial.live.change(Document::undo).map_err(anyhow::Error::msg)?;
                 trial.compare_after("undo".to_owned())?;
             }
