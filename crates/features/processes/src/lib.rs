@@ -24,6 +24,6 @@ pub use components::{Agents, Border, Solver};
 pub use cpu_runner::CpuRunner;
 pub use inspection::Inspection;
 pub use live::{DeviceFrame, LivePlan, LiveProcesses, LiveState, ProcessSetup, Totals, add_to_totals};
-pub use runner::Runner;
+use runner::Runner;
 pub use state::ProcessState;
 pub use systems::{SystemsFrame, SystemsPlan, SystemsSetup};

@@ -173,12 +173,8 @@ impl Runner {
         Ok(runner)
     }
 
-    pub fn resume(gpu: &Gpu, state: &ProcessState) -> Result<Self> {
-        Self::resume_with(gpu, state, &state.surroundings.upload(gpu, &state.plan)?, None)
-    }
-
-    /// Like `resume`, but `user` may have other textures than the state began with.
-    pub(crate) fn resume_with(
+    /// Goes on from `state`. `user` may have other textures than the state began with.
+    pub(crate) fn resume(
         gpu: &Gpu,
         state: &ProcessState,
         user: &UserInputs,

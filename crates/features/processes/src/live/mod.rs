@@ -216,7 +216,7 @@ impl LiveProcesses {
                 view.value = if *id == LAKE { water.running.clone() } else { water.with_sea.clone() };
             }
         }
-        let runner = Runner::resume_with(gpu, latest, &user, self.water.as_ref().map(|water| &water.with_sea))?;
+        let runner = Runner::resume(gpu, latest, &user, self.water.as_ref().map(|water| &water.with_sea))?;
         Ok(Running { runner: LiveRunner::Device(runner), reads, height_change })
     }
 }
